@@ -1,19 +1,15 @@
 #include "base/outfile.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-
-#define NAME_TRIES 100
+#include "base/drafts.h"
 
 static void release(struct outfile *file)
 {
     free(file->path);
-    free(file->temporary);
     *file = (struct outfile){0};
 }
 
@@ -37,19 +33,11 @@ static bool cannot_write(const char *path, int cause, struct error *err)
  */
 static FILE *open_temporary(struct outfile *file, const struct stat *earlier)
 {
-    const char *slash = strrchr(file->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
-    int descriptor = -1;
+    int descriptor =
+        draft_create(file->path, earlier ? earlier->st_mode & 0777 : 0666, &file->temporary);
 
-    for (int try = 0; descriptor < 0; try++) {
-        free(file->temporary);
-        file->temporary =
-            xasprintf("%.*s.evenq-%ld-%d.tmp", folder_length, file->path, (long)getpid(), try);
-        descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                          earlier ? earlier->st_mode & 0777 : 0666);
-        if (descriptor < 0 && (errno != EEXIST || try == NAME_TRIES))
-            return NULL;
-    }
+    if (descriptor < 0)
+        return NULL;
     /* Gives back what the umask took. A file system without permissions may refuse. */
     if (earlier)
         (void)fchmod(descriptor, earlier->st_mode & 0777);
@@ -58,7 +46,7 @@ static FILE *open_temporary(struct outfile *file, const struct stat *earlier)
 
     if (!stream) {
         close(descriptor);
-        unlink(file->temporary);
+        draft_remove(file->temporary);
         errno = ENOMEM;
     }
     return stream;
@@ -70,6 +58,13 @@ static bool is_standard_output(const struct stat *info)
 
     return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == info->st_dev &&
            output.st_ino == info->st_ino;
+}
+
+static bool is_link(const char *path)
+{
+    struct stat info;
+
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
 }
 
 bool outfile_open(struct outfile *file, const char *path, struct error *err)
@@ -88,7 +83,7 @@ bool outfile_open(struct outfile *file, const char *path, struct error *err)
         file->stream = fopen(path, "we");
     } else if (!exists || access(path, W_OK) == 0) {
         /* A link stays a link: it is the file behind it that is replaced. */
-        char *target = exists ? realpath(path, NULL) : NULL;
+        char *target = exists && is_link(path) ? realpath(path, NULL) : NULL;
 
         file->path = target ? target : xstrdup(path);
         file->stream = open_temporary(file, exists ? &info : NULL);
@@ -117,16 +112,13 @@ static int close_stream(struct outfile *file)
 bool outfile_commit(struct outfile *file, struct error *err)
 {
     int cause = close_stream(file);
+    bool ok = cause ? cannot_write(file->path, cause, err)
+                    : !file->temporary || draft_finish(file->temporary, err);
 
-    if (!cause && file->temporary && rename(file->temporary, file->path) != 0)
-        cause = errno;
-    if (cause) {
-        cannot_write(file->path, cause, err);
-        if (file->temporary)
-            unlink(file->temporary);
-    }
+    if (cause && file->temporary)
+        draft_remove(file->temporary);
     release(file);
-    return !cause;
+    return ok;
 }
 
 void outfile_abandon(struct outfile *file)
@@ -134,6 +126,6 @@ void outfile_abandon(struct outfile *file)
     if (file->stream && file->stream != stdout)
         fclose(file->stream);
     if (file->temporary)
-        unlink(file->temporary);
+        draft_remove(file->temporary);
     release(file);
 }

@@ -10,13 +10,16 @@
 struct outfile {
     FILE *stream;
     char *path;
-    char *temporary; /* NULL when `path` is "-", a pipe or a device, which are written directly. */
+    /* The draft's name. NULL when `path` is "-", a pipe or a device, which are written directly. */
+    const char *temporary;
 };
 
 /* "-" is standard output. On failure holds nothing. */
 bool outfile_open(struct outfile *file, const char *path, struct error *err);
 
-/* Flushes, checks for write errors, syncs and renames. Releases `file` whatever the result. */
+/* Flushes, checks for write errors, syncs, and finishes the draft: see base/drafts.h. Releases
+ * `file` whatever the result.
+ */
 bool outfile_commit(struct outfile *file, struct error *err);
 
 /* Removes what was written, and releases `file`. */

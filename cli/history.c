@@ -79,7 +79,7 @@ static enum status run_history(const struct options *options, struct notes *note
         });
 
         note_overuse(summary, notes);
-        status = outputs_write(&command_history, options, summary, notes, err);
+        status = outputs_write(&command_history, options, &summary->of, summary, notes, err);
         summary_destroy(summary);
     }
     inputs_clear(&inputs);

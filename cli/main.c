@@ -2,9 +2,12 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 
+#include "base/drafts.h"
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/places.h"
 
 /* In the order of the help. */
 static const struct command *const COMMANDS[] = {
@@ -65,11 +68,18 @@ int main(int argc, char **argv)
 
     /* Reaching a file size limit is then a write error, after which we clean up. */
     signal(SIGXFSZ, SIG_IGN);
+    drafts_guard();
     if (invocation_parse(&invocation, COMMANDS, (const char *const *)argv + 1,
                          argc > 1 ? (size_t)argc - 1 : 0, &err))
         status = run(&invocation, &notes, &err);
-    if (status == STATUS_DONE && !flush_output(&err))
+    if (status == STATUS_DONE && !(places_fill(&invocation.options, &err) && flush_output(&err)))
         status = STATUS_FAILED;
+    /* What is still to be printed would name files that are not there. */
+    if (drafts_discard() > 0) {
+        __fpurge(stdout);
+        notes_add(&notes,
+                  "none of this command's files is written, and earlier ones are unchanged");
+    }
     print_notes(&notes);
     if (status != STATUS_DONE)
         print_error(&err);

@@ -2,11 +2,11 @@
 
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/outfile.h"
 #include "cli/json_print.h"
 #include "cli/options.h"
+#include "cli/places.h"
 #include "cli/summary_table.h"
 #include "sim/jobs_csv.h"
 #include "sim/ledger_csv.h"
@@ -48,33 +48,6 @@ static bool is_dash(const char *path)
     return path && strcmp(path, "-") == 0;
 }
 
-/* Whether both name one regular file. "-" is whatever standard input comes from. */
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a;
-    struct stat b;
-
-    return other && stat(path, &a) == 0 &&
-           (is_dash(other) ? fstat(STDIN_FILENO, &b) : stat(other, &b)) == 0 &&
-           S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static bool is_input(const struct options *options, const char *path)
-{
-    ARRAY_EACH (operand, options->operands) {
-        if (is_same_file(path, *operand))
-            return true;
-    }
-    ARRAY_EACH (flag, options->given) {
-        const char *table = strcmp(flag->name, "--owner") == 0 ? strchr(flag->value, '=') : NULL;
-
-        if (table && is_same_file(path, table + 1))
-            return true;
-    }
-    return is_same_file(path, options->site) || is_same_file(path, options->policy) ||
-           is_same_file(path, options->workload);
-}
-
 enum status outputs_check_place(const struct options *options, const char *flag, struct error *err)
 {
     const char *path = options_value(options, flag);
@@ -83,11 +56,8 @@ enum status outputs_check_place(const struct options *options, const char *flag,
 
     if (!path || is_dash(path))
         return STATUS_DONE;
-    if (is_input(options, path)) {
-        error_set(err, "%s %s would overwrite one of this command's inputs", flag, path);
-        error_hint(err, "name another file");
+    if (!places_spare_inputs(options, flag, path, err))
         return STATUS_USAGE;
-    }
     /* Opening a pipe and closing it again would end its reader. */
     if (stat(path, &info) == 0 && S_ISFIFO(info.st_mode))
         return STATUS_DONE;
@@ -135,7 +105,7 @@ enum status outputs_check(const struct options *options, struct error *err)
         return STATUS_USAGE;
     }
     if (jobs && options->output &&
-        (strcmp(jobs, options->output) == 0 || is_same_file(jobs, options->output))) {
+        (strcmp(jobs, options->output) == 0 || places_are_same(jobs, options->output))) {
         error_set(err, "--jobs and -o both name %s", jobs);
         error_hint(err, "give each its own file");
         return STATUS_USAGE;
@@ -160,20 +130,17 @@ static bool write_store(const struct command *command, const struct options *opt
     return ok;
 }
 
-static bool write_output(const struct command *command, const struct options *options,
-                         const struct summary *summary, struct notes *notes, struct error *err)
+static bool write_table(const char *path, enum output_format format, const struct results *results,
+                        struct notes *notes, struct error *err)
 {
-    enum output_format format = format_wanted(options);
     struct outfile file;
 
-    if (format == OUTPUT_SQLITE)
-        return write_store(command, options, summary, notes, err);
-    if (!outfile_open(&file, options->output, err))
+    if (!outfile_open(&file, path, err))
         return false;
     if (format == OUTPUT_CSV)
-        ledger_csv_write(file.stream, &summary->of);
+        ledger_csv_write(file.stream, results);
     else
-        swf_write(file.stream, &summary->of, notes);
+        swf_write(file.stream, results, notes);
     return outfile_commit(&file, err);
 }
 
@@ -187,18 +154,48 @@ static bool write_jobs(const char *path, const struct results *results, struct e
     return outfile_commit(&file, err);
 }
 
-enum status outputs_write(const struct command *command, const struct options *options,
-                          const struct summary *summary, struct notes *notes, struct error *err)
+static bool write_files(const struct command *command, const struct options *options,
+                        const struct results *results, const struct summary *summary,
+                        struct notes *notes, struct error *err)
 {
-    if (options->output && !write_output(command, options, summary, notes, err))
-        return STATUS_FAILED;
+    enum output_format format = format_wanted(options);
+    bool streams_jobs = is_dash(options->jobs);
+
+    if (options->jobs && !streams_jobs && !write_jobs(options->jobs, results, err))
+        return false;
+    /* Files take their places before standard output is written, whose reader may stop early. */
+    if (is_dash(options->output) && !places_fill(options, err))
+        return false;
+    if (options->output &&
+        !(format == OUTPUT_SQLITE ? write_store(command, options, summary, notes, err)
+                                  : write_table(options->output, format, results, notes, err)))
+        return false;
+    if (!places_fill(options, err))
+        return false;
     print_notes(notes);
-    if (options->jobs && !write_jobs(options->jobs, &summary->of, err))
-        return STATUS_FAILED;
-    if (options->json)
+    return !streams_jobs || write_jobs(options->jobs, results, err);
+}
+
+static bool prints_table(const struct options *options, const struct results *results)
+{
+    return !options->json && !is_dash(options->jobs) && !is_dash(options->output) &&
+           !results_are_demand(results);
+}
+
+enum status outputs_write(const struct command *command, const struct options *options,
+                          const struct results *results, const struct summary *made,
+                          struct notes *notes, struct error *err)
+{
+    bool needs_summary = options->json || prints_table(options, results) ||
+                         (options->output && format_wanted(options) == OUTPUT_SQLITE);
+    struct summary *own = needs_summary && !made ? summary_create(results) : NULL;
+    const struct summary *summary = made ? made : own;
+    bool ok = write_files(command, options, results, summary, notes, err);
+
+    if (ok && options->json)
         print_json(summary_to_json(summary));
-    else if (!is_dash(options->jobs) && !is_dash(options->output) &&
-             !results_are_demand(&summary->of))
+    else if (ok && prints_table(options, results))
         summary_table_print(summary, options);
-    return STATUS_DONE;
+    summary_destroy(own);
+    return ok ? STATUS_DONE : STATUS_FAILED;
 }

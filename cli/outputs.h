@@ -15,6 +15,9 @@ enum status outputs_check_place(const struct options *options, const char *flag,
 /* Refuses, before any work is done, places that clash or cannot be written. */
 enum status outputs_check(const struct options *options, struct error *err);
 
-/* Writes the files and the summary, and prints the notes before anything on standard output. */
+/* Writes the files and the summary, and prints the notes before anything on standard output. `made`
+ * is the summary of `results`, or NULL to have one made if an output needs it.
+ */
 enum status outputs_write(const struct command *command, const struct options *options,
-                          const struct summary *summary, struct notes *notes, struct error *err);
+                          const struct results *results, const struct summary *made,
+                          struct notes *notes, struct error *err);

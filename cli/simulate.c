@@ -16,14 +16,8 @@ static enum status run_simulation(const struct options *options, struct notes *n
         .seed = options->seed, .window = inputs.window, .measures_added_waits = true};
     struct run *run = run_simulate(inputs.site, inputs.workload, &how, notes);
     struct results results = {inputs.workload, &run->history, inputs.site, run, inputs.window};
-    /* Rows in place of the summary need none of its figures. */
-    bool only_rows =
-        options->jobs && strcmp(options->jobs, "-") == 0 && !options->output && !options->json;
-    struct summary *summary = only_rows ? NULL : summary_create(&results);
 
-    status = outputs_write(&command_simulate, options,
-                           summary ? summary : &(struct summary){.of = results}, notes, err);
-    summary_destroy(summary);
+    status = outputs_write(&command_simulate, options, &results, NULL, notes, err);
     run_destroy(run);
     inputs_clear(&inputs);
     return status;

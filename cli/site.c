@@ -1,6 +1,7 @@
 /* evenq site: lists the presets, shows one site, or says how to export one. */
 #include <inttypes.h>
 
+#include "base/drafts.h"
 #include "base/outfile.h"
 #include "base/text.h"
 #include "cli/cli.h"
@@ -94,7 +95,8 @@ static enum status show_site(const struct options *options, struct notes *notes,
             site_each_setting(site, put_assignment, file.stream);
         else
             put_yaml(file.stream, options, site);
-        ok = outfile_commit(&file, err);
+        /* Unlike other commands, this one may replace its input: --set then edits a site. */
+        ok = outfile_commit(&file, err) && drafts_publish(err);
     }
     site_destroy(site);
     return ok ? STATUS_DONE : STATUS_FAILED;

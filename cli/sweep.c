@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
+#include "cli/places.h"
 #include "cli/study.h"
 #include "cli/sweep_script.h"
 #include "cli/table.h"
@@ -133,12 +134,25 @@ static bool check_flags(const struct options *options, struct error *err)
     return options->operands.count > 0 || FAIL(err, "--merge needs the shards' files");
 }
 
+/* At once, while an interrupt can still save the earlier one. */
+static void warn_of_replacing(const char *path)
+{
+    struct notes notes = {0};
+
+    notes_add(&notes,
+              "%s holds another sweep, which this one will replace once it is complete; to keep "
+              "it, rename it now",
+              path);
+    print_notes(&notes);
+}
+
 static enum status sweep(const struct options *options, struct study *study,
                          struct sweep_file *file, struct notes *notes, struct error *err)
 {
     static const struct study_rules rules = {SWEEP_REPLICAS, SWEEP_RUNS_MAX, false};
     const char *shard = options_value(options, "--shard");
-    struct sweep_order order = {.path = options->output, .shard = 1, .shards = 1};
+    struct sweep_order order = {
+        .path = options->output, .shard = 1, .shards = 1, .warn_of_replacing = warn_of_replacing};
     int64_t shards = SHARDS_DEFAULT;
     int64_t kept = 0;
 
@@ -176,7 +190,9 @@ static enum status run_sweep(const struct options *options, struct notes *notes,
 
     if (status == STATUS_DONE && !options_value(options, "--merge"))
         status = sweep(options, &study, &file, notes, err);
-    else if (status == STATUS_DONE && !sweep_merge(&options->operands, options->output, &file, err))
+    else if (status == STATUS_DONE &&
+             !(sweep_merge(&options->operands, options->output, &file, notes, err) &&
+               places_fill(options, err)))
         status = STATUS_FAILED;
     if (status == STATUS_DONE && file.db)
         status = print_results(options, &file, notes, err);

@@ -2,6 +2,7 @@
 #include "base/outfile.h"
 #include "cli/json_print.h"
 #include "cli/outputs.h"
+#include "cli/places.h"
 #include "cli/study.h"
 #include "cli/tune_report.h"
 #include "sim/replicas.h"
@@ -65,7 +66,7 @@ static bool write_policy(const struct options *options, const struct tuning *tun
 
     fputs(yaml, file.stream);
     free(yaml);
-    return outfile_commit(&file, err);
+    return outfile_commit(&file, err) && places_fill(options, err);
 }
 
 static enum status tune(const struct options *options, const struct study *study,

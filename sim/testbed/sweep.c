@@ -127,17 +127,6 @@ static bool take(void *context, size_t task, void *result)
     return !sweeper->has_failed && !sweeper->file->has_failed;
 }
 
-static bool is_complete(const char *path, const struct sweep_label *label, struct sweep_file *file)
-{
-    struct sweep_label found;
-    struct error unused;
-
-    if (path && sweep_file_open(file, path, &found, &unused) && sweep_labels_match(&found, label))
-        return true;
-    sweep_file_close(file);
-    return false;
-}
-
 bool sweep_run(const struct study *study, const struct sweep_order *order, struct sweep_file *file,
                int64_t *kept, struct notes *notes, struct error *err)
 {
@@ -153,12 +142,15 @@ bool sweep_run(const struct study *study, const struct sweep_order *order, struc
     struct sweep_label label = {.runs = (int64_t)(study_point_count(study) * study->replicas),
                                 .shard = order->shard,
                                 .shards = order->shards};
+    enum sweep_found found = SWEEP_NONE;
 
     *file = (struct sweep_file){0};
     snprintf(label.digest, sizeof label.digest, "%016" PRIx64, digest_study(sweeper.demand, study));
     *kept = sweep_label_runs(&label);
-    if (is_complete(order->path, &label, file))
-        return true;
+    if (order->path && !sweep_file_look(order->path, &label, &found, err))
+        return false;
+    if (found == SWEEP_SAME)
+        return sweep_file_open(file, order->path, &label, err);
 
     char *partial = order->path ? xasprintf("%s" SWEEP_PARTIAL, order->path) : NULL;
     bool ok = sweep_file_begin(file, partial, &label, err);
@@ -166,6 +158,8 @@ bool sweep_run(const struct study *study, const struct sweep_order *order, struc
     free(partial);
     if (!ok)
         return false;
+    if (found == SWEEP_OTHER)
+        order->warn_of_replacing(order->path);
 
     char *command = text_printable(order->command);
 

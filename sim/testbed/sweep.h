@@ -14,6 +14,8 @@ struct sweep_order {
     const char *command;
     int64_t shard; /* From 1. */
     int64_t shards;
+    /* Called before the first run, if another sweep's file is at `path`. */
+    void (*warn_of_replacing)(const char *path);
 };
 
 /* Leaves the complete file open. Runs that it, or its unfinished form, already has are not made
@@ -24,4 +26,4 @@ bool sweep_run(const struct study *study, const struct sweep_order *order, struc
 
 /* sweep_merge.c: the same, from the shards' files in any order. Fails unless all are there. */
 bool sweep_merge(const text_list *shards, const char *path, struct sweep_file *file,
-                 struct error *err);
+                 struct notes *notes, struct error *err);

@@ -139,6 +139,29 @@ bool sweep_file_open(struct sweep_file *file, const char *path, struct sweep_lab
     return read_label(file, label, err);
 }
 
+bool sweep_file_look(const char *path, const struct sweep_label *label, enum sweep_found *found,
+                     struct error *err)
+{
+    struct sweep_file file;
+    struct sweep_label there;
+    struct error why;
+    bool is_read = sweep_file_open(&file, path, &there, &why);
+    bool is_newer = !is_read &&
+                    sweep_file_number(&file, "PRAGMA application_id") == SWEEP_APPLICATION_ID &&
+                    sweep_file_number(&file, "PRAGMA user_version") > SWEEP_VERSION;
+
+    *found = SWEEP_NONE;
+    if (is_read && !sweep_labels_match(&there, label))
+        *found = SWEEP_OTHER;
+    else if (is_read &&
+             sweep_file_number(&file, "SELECT count(*) FROM runs") == sweep_label_runs(label))
+        *found = SWEEP_SAME;
+    sweep_file_close(&file);
+    if (is_newer)
+        *err = why;
+    return !is_newer;
+}
+
 static void create_tables(struct sweep_file *file, const struct sweep_label *label)
 {
     sqlite3_str *columns = sqlite3_str_new(file->db);
@@ -181,6 +204,18 @@ bool sweep_file_begin(struct sweep_file *file, const char *path, const struct sw
     error_set(err, "%s: is the unfinished part of another sweep", file->path);
     error_hint(err, "finish that one with its own command, remove the file, or give another -o");
     return false;
+}
+
+void sweep_file_begin_draft(struct sweep_file *file, const char *draft, const char *name,
+                            const struct sweep_label *label)
+{
+    connect_to(file, draft, SQLITE_OPEN_READWRITE);
+    if (name) {
+        free(file->path);
+        file->path = xstrdup(name);
+    }
+    sweep_file_execute(file, "PRAGMA journal_mode = OFF; BEGIN");
+    create_tables(file, label);
 }
 
 bool sweep_file_finish(struct sweep_file *file, const char *path, struct error *err)

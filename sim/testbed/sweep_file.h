@@ -44,13 +44,30 @@ struct sweep_file {
 bool sweep_file_open(struct sweep_file *file, const char *path, struct sweep_label *label,
                      struct error *err);
 
+enum sweep_found {
+    SWEEP_NONE,
+    SWEEP_SAME, /* And complete. */
+    SWEEP_OTHER,
+};
+
+/* Which sweep's file is at `path`. Fails if it is of a newer format, and so is not ours to replace.
+ */
+bool sweep_file_look(const char *path, const struct sweep_label *label, enum sweep_found *found,
+                     struct error *err);
+
 /* For writing: a new file at `path`, or the unfinished one there if it has this label. NULL is a
  * file in memory. Holds it locked. Call sweep_file_close whatever the result.
  */
 bool sweep_file_begin(struct sweep_file *file, const char *path, const struct sweep_label *label,
                       struct error *err);
 
-/* Commits, and moves it to `path`. It can still be read. */
+/* For writing into an empty file that is thrown away on failure, or for NULL into memory. Messages
+ * call it `name`. Call sweep_file_close afterwards.
+ */
+void sweep_file_begin_draft(struct sweep_file *file, const char *draft, const char *name,
+                            const struct sweep_label *label);
+
+/* Commits, and moves it to `path` unless that is NULL. It can still be read. */
 bool sweep_file_finish(struct sweep_file *file, const char *path, struct error *err);
 
 bool sweep_file_check(const struct sweep_file *file, struct error *err);

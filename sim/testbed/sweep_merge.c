@@ -1,5 +1,4 @@
-#include <unistd.h>
-
+#include "base/outfile.h"
 #include "sim/testbed/sweep.h"
 
 #define MISSING_NAMED_MAX 20
@@ -72,26 +71,42 @@ static void copy_shard(struct sweep_file *file, const char *path)
                        path[0] == '/' ? "" : "./", path);
 }
 
+static bool write_merged(const struct merge *merge, const char *path, struct sweep_file *file,
+                         struct error *err)
+{
+    struct outfile out = {0};
+
+    if (path && !outfile_open(&out, path, err))
+        return false;
+    if (path && !out.temporary) {
+        outfile_abandon(&out);
+        return FAIL(err, "%s: a sweep needs a file of its own", path);
+    }
+    sweep_file_begin_draft(file, out.temporary, path, &merge->label);
+    ARRAY_EACH (shard, merge->paths)
+        copy_shard(file, *shard);
+    if (sweep_file_finish(file, NULL, err))
+        return !path || outfile_commit(&out, err);
+    outfile_abandon(&out);
+    return false;
+}
+
 bool sweep_merge(const text_list *shards, const char *path, struct sweep_file *file,
-                 struct error *err)
+                 struct notes *notes, struct error *err)
 {
     struct merge merge = {0};
-    char *partial = path ? xasprintf("%s.merging", path) : NULL;
+    enum sweep_found found = SWEEP_NONE;
     bool ok = true;
 
     *file = (struct sweep_file){0};
     ARRAY_EACH (shard, *shards)
         ok = ok && admit(&merge, *shard, err);
     merge.label.shard = merge.label.shards = 1;
-    if (partial)
-        unlink(partial);
-    ok = ok && check_whole(&merge, err) && sweep_file_begin(file, partial, &merge.label, err);
-    for (size_t i = 0; ok && i < merge.paths.count; i++)
-        copy_shard(file, merge.paths.items[i]);
-    ok = ok && sweep_file_finish(file, path, err);
-    if (!ok && partial)
-        unlink(partial);
+    ok = ok && check_whole(&merge, err) &&
+         (!path || sweep_file_look(path, &merge.label, &found, err)) &&
+         write_merged(&merge, path, file, err);
+    if (ok && found == SWEEP_OTHER)
+        notes_add(notes, "%s held another sweep, which this one replaces", path);
     free(merge.paths.items);
-    free(partial);
     return ok;
 }

@@ -98,6 +98,36 @@ Test(sweep, an_unfinished_file_is_resumed_and_another_sweeps_is_left_alone)
     EXPECT_HAS(run_evenq(GRID " -o cut.db").err, "earlier start: 12");
 }
 
+Test(sweep, replacing_another_sweep_is_announced_and_waits_for_the_last_run)
+{
+    write_jobs();
+    output_of(run_evenq(GRID " -o all.db && cp all.db before.db"));
+
+    struct server *endless =
+        server_start("sweep", "evenq sweep jobs.csv --site unibo --threads 2 -o all.db "
+                              "--vary fairshare.half_life=1h..9d --samples 1000000");
+
+    await_shell("grep -q 'all.db holds another sweep' '%s'", endless->log);
+    cr_expect_eq(server_stop(endless, SIGTERM), 128 + SIGTERM);
+    output_of(run_shell("cmp all.db before.db && rm all.db.partial"));
+    EXPECT_HAS(run_evenq(GRID " --seed 3 -o all.db").err, "holds another sweep");
+    cr_expect_str_eq(rows_of("all.db", "SELECT min(seed), count(*) FROM runs"), "3|12\n");
+    EXPECT_HAS(run_evenq("sweep --merge before.db -o all.db").err, "held another sweep");
+    cr_expect_str_eq(contents("all.db"), contents("before.db"));
+}
+
+Test(sweep, a_full_disk_costs_no_more_than_running_it_again)
+{
+    write_jobs();
+    output_of(run_evenq(GRID " -o all.db"));
+    expect_refusal(run_shell("prlimit --fsize=10000 evenq " GRID " -o cut.db"), 1, "cut.db.partial",
+                   "run the same command again");
+    cr_expect_neq(run_shell("test -e cut.db").status, 0);
+    output_of(run_evenq(GRID " -o cut.db"));
+    cr_expect_str_eq(contents("cut.db"), contents("all.db"));
+    cr_expect_str_eq(run_shell("ls cut*").out, "cut.db\n");
+}
+
 Test(sweep, a_kill_leaves_whole_runs_in_order_and_no_result_file)
 {
     write_jobs();

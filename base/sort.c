@@ -1,5 +1,6 @@
 #include "base/sort.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -99,4 +100,18 @@ void sort_by_key(void *items, size_t count, size_t size)
     if (least < most)
         sort_range(&(struct sorting){size, (uint64_t)least}, items, count,
                    64 - (uint32_t)__builtin_clzll((uint64_t)most - (uint64_t)least));
+}
+
+void sort_by_key_then(void *items, size_t count, size_t size,
+                      int (*compare)(const void *, const void *))
+{
+    char *bytes = items;
+
+    sort_by_key(items, count, size);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && !memcmp(bytes + first * size, bytes + end * size, sizeof(int64_t)))
+            end++;
+        if (end - first > 1)
+            qsort(bytes + first * size, end - first, size, compare);
+    }
 }

@@ -37,7 +37,7 @@ static bool answer_idle(const struct case_file *subject, const struct options *o
         return false;
     }
 
-    struct idle_report *report = idle_explain(subject, false, notes);
+    struct idle_report *report = idle_explain(subject, (struct idle_options){0}, notes);
 
     print_notes(notes);
     if (options->json)

@@ -21,12 +21,7 @@ struct order {
     bool wants_numbers;
 };
 
-struct simulation {
-    struct site *site;
-    struct run *run;
-};
-
-typedef ARRAY(struct simulation) simulation_list;
+typedef ARRAY(struct site *) site_list;
 
 static bool refuse_kind(const char *name, struct error *err)
 {
@@ -149,40 +144,27 @@ static void keep_new_notes(struct notes *notes, struct notes *more)
     notes_clear(more);
 }
 
-static struct simulation simulate(const struct options *options, const char *policy,
-                                  const struct plot_subject *subject, struct notes *notes,
-                                  struct error *err)
-{
-    const struct workload *workload = subject->workload;
-    struct run_options how = {.seed = options->seed, .window = subject->window};
-    struct notes own = {0};
-    struct site *site = inputs_load_site(options, policy, workload, &own, err);
-    struct run *run = site ? run_simulate(site, workload, &how, &own) : NULL;
-
-    keep_new_notes(notes, &own);
-    return (struct simulation){site, run};
-}
-
 static bool gather_runs(const struct options *options, struct plot_subject *subject,
-                        simulation_list *simulations, struct notes *notes, struct error *err)
+                        site_list *sites, struct notes *notes, struct error *err)
 {
     text_list policies = policies_wanted(options, subject->workload);
 
     if (subject->workload->recorded.attempts.count > 0)
         plot_subject_add_recorded(subject);
     ARRAY_EACH (policy, policies) {
-        struct simulation made = simulate(options, *policy, subject, notes, err);
+        struct notes own = {0};
+        struct site *site = inputs_load_site(options, *policy, subject->workload, &own, err);
 
-        if (!made.run)
+        if (site) {
+            ARRAY_PUSH(*sites, site);
+            plot_subject_simulate(subject, strcmp(*policy, "site") ? *policy : "the site's policy",
+                                  site, &own);
+        }
+        keep_new_notes(notes, &own);
+        if (!site)
             break;
-        char *name = xasprintf("Simulated: %s",
-                               strcmp(*policy, "site") == 0 ? "the site's policy" : *policy);
-
-        ARRAY_PUSH(*simulations, made);
-        plot_subject_add_run(subject, name, made.site, made.run);
-        free(name);
     }
-    bool ran_all = simulations->count == policies.count;
+    bool ran_all = sites->count == policies.count;
 
     ARRAY_FREE(policies);
     return ran_all;
@@ -342,21 +324,21 @@ static enum status plot_inputs(const struct options *options, const struct order
                                    .window = inputs->window,
                                    .source = plot_describe_source(options, inputs),
                                    .seed = options->seed,
-                                   .notes = notes};
-    simulation_list simulations = {0};
+                                   .notes = notes,
+                                   .draws_idle =
+                                       !order->kind || order->kind == plot_kind_named("idle")};
+    site_list sites = {0};
     enum status status = STATUS_USAGE;
 
     if (plot_read_users(options, &subject, err) && read_instant(options, order, &subject, err))
-        status = gather_runs(options, &subject, &simulations, notes, err)
+        status = gather_runs(options, &subject, &sites, notes, err)
                      ? write_all(options, order, &subject, notes, err)
                      : STATUS_FAILED;
 
     plot_subject_clear(&subject);
-    ARRAY_EACH (made, simulations) {
-        run_destroy(made->run);
-        site_destroy(made->site);
-    }
-    ARRAY_FREE(simulations);
+    ARRAY_EACH (site, sites)
+        site_destroy(*site);
+    ARRAY_FREE(sites);
     return status;
 }
 

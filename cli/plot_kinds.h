@@ -3,7 +3,7 @@
  *     struct plot_subject subject = {workload, site, window};
  *
  *     plot_subject_add_recorded(&subject);
- *     plot_subject_add_run(&subject, "Simulated: easy", easy_site, easy_run);
+ *     plot_subject_simulate(&subject, "easy", easy_site, notes);
  *     struct picture *picture = plot_draw(plot_kind_named("waits"), &subject, PICTURE_SVG, err);
  *
  * picture_save then writes the file, picture_inline_svg gives text for an HTML page, and

@@ -18,12 +18,25 @@ void plot_subject_add_recorded(struct plot_subject *subject)
     ARRAY_PUSH(subject->runs, run);
 }
 
-void plot_subject_add_run(struct plot_subject *subject, const char *name, const struct site *site,
-                          const struct run *run)
+void plot_subject_simulate(struct plot_subject *subject, const char *policy,
+                           const struct site *site, struct notes *notes)
 {
-    struct results of = {subject->workload, &run->history, site, run, subject->window};
+    struct run_options how = {subject->seed, .window = subject->window};
+    struct plotted_run made = {.name = xasprintf("Simulated: %s", policy)};
+    struct watcher watcher;
 
-    ARRAY_PUSH(subject->runs, (struct plotted_run){.name = xstrdup(name), .of = of});
+    /* When some users waited is known only afterwards. */
+    if (subject->draws_idle && subject->users.count == 0 &&
+        site_capacity(site, RESOURCE_GPUS) > 0) {
+        watcher =
+            idle_watch_begin(site, (struct idle_options){.exact_surveys = PLOT_EXACT_SURVEYS});
+        how.watcher = &watcher;
+    }
+    made.run = run_simulate(site, subject->workload, &how, notes);
+    made.of =
+        (struct results){subject->workload, &made.run->history, site, made.run, subject->window};
+    made.idle = how.watcher ? idle_watch_finish(watcher) : NULL;
+    ARRAY_PUSH(subject->runs, made);
 }
 
 void plot_subject_clear(struct plot_subject *subject)
@@ -33,6 +46,8 @@ void plot_subject_clear(struct plot_subject *subject)
             history_clear(run->cut);
         free(run->cut);
         free(run->name);
+        run_destroy(run->run);
+        idle_report_destroy(run->idle);
     }
     if (subject->free_own)
         subject->free_own(subject->own);

@@ -2,15 +2,20 @@
 #pragma once
 
 #include "plots/figure.h"
-#include "sim/explain.h"
+#include "sim/idle.h"
 #include "sim/series.h"
 #include "sim/summary.h"
 
 struct plotted_run {
     char *name;
-    struct results of;   /* Its history is cut to the subject's window. */
-    struct history *cut; /* Owned, where that took a copy. */
+    struct results of;        /* Its history is cut to the subject's window. */
+    struct history *cut;      /* Owned, where that took a copy. */
+    struct run *run;          /* Owned; NULL for a recorded history. */
+    struct idle_report *idle; /* Owned; NULL unless the simulation was watched for it. */
 };
+
+/* A plot of idle GPUs samples their causes after this many surveys. */
+#define PLOT_EXACT_SURVEYS 5000
 
 /* Start from the first three fields, with the rest zeroed. */
 struct plot_subject {
@@ -21,6 +26,7 @@ struct plot_subject {
     id_list users;       /* Only these of the workload's users are drawn; none for all. Owned. */
     uint64_t seed;       /* Of the simulations. */
     struct notes *notes; /* For doubts about a recorded history; or NULL. */
+    bool draws_idle;     /* Spares that plot a second playing of each simulation. */
     bool has_instant;
     sched_time instant; /* For the grid of nodes. Without one, the busiest. */
     ARRAY(struct plotted_run) runs;
@@ -33,9 +39,11 @@ struct plot_subject {
 /* Adds the workload's recorded history, under the name "Recorded". */
 void plot_subject_add_recorded(struct plot_subject *subject);
 
-/* Adds a simulation of the subject's window on `site`. Copies the name, and borrows the rest. */
-void plot_subject_add_run(struct plot_subject *subject, const char *name, const struct site *site,
-                          const struct run *run);
+/* Simulates the subject's window on `site`, and adds the run as "Simulated: POLICY". Borrows the
+ * site.
+ */
+void plot_subject_simulate(struct plot_subject *subject, const char *policy,
+                           const struct site *site, struct notes *notes);
 
 void plot_subject_clear(struct plot_subject *subject);
 

@@ -4,9 +4,11 @@
 #include "cli/plot_users.h"
 #include "plots/reduce.h"
 #include "plots/tallies.h"
-#include "sim/series_core.h"
 
 #define LOSER_ROWS 12
+#define IDLE_REMARK                                                                                \
+    "Each idle GPU is put down to what stood between it and the waiting job that was closest to "  \
+    "starting on it."
 
 static const struct {
     const char *name;
@@ -138,47 +140,61 @@ struct picture *plot_lost(const struct plot_subject *subject, enum picture_forma
     return picture;
 }
 
-static char *describe_idleness(const struct idle_report *report, double waiting_s, bool is_narrowed)
+static char *describe_idleness(const struct idle_report *report, bool is_narrowed)
 {
     char texts[3][NUMBER_TEXT_SIZE];
 
-    return xasprintf(
-        "%s of %s GPU-hours were idle while %s waited; %s while none did",
-        tallies_amount_text(waiting_s / HOUR_S, texts[0]),
-        tallies_amount_text((double)report->capacity_s / HOUR_S, texts[1]),
-        is_narrowed ? "their jobs" : "jobs",
-        tallies_amount_text(((double)(report->quiet_s + report->waiting_s) - waiting_s) / HOUR_S,
-                            texts[2]));
+    return xasprintf("%s of %s GPU-hours were idle while %s waited; %s while none did",
+                     tallies_amount_text((double)report->waiting_s / HOUR_S, texts[0]),
+                     tallies_amount_text((double)report->capacity_s / HOUR_S, texts[1]),
+                     is_narrowed ? "their jobs" : "jobs",
+                     tallies_amount_text((double)report->quiet_s / HOUR_S, texts[2]));
+}
+
+static struct idle_report *play_for_idleness(const struct plot_subject *subject,
+                                             const struct plotted_run *run)
+{
+    struct case_file file = plot_case_file(subject, run);
+    struct idle_options options = {.exact_surveys = PLOT_EXACT_SURVEYS};
+    uint32_t *chosen = plot_chosen_users(subject);
+    range_list waits = {0};
+
+    if (subject->users.count > 0) {
+        waits = series_gpu_waits(subject->workload, run->of.history, chosen);
+        options.only_during = &waits;
+    }
+
+    struct idle_report *report = idle_explain(&file, options, plot_notes(subject, run));
+
+    ARRAY_FREE(waits);
+    free(chosen);
+    return report;
 }
 
 struct picture *plot_idle(const struct plot_subject *subject, enum picture_format format,
                           struct error *err)
 {
     size_t runs = subject->runs.count;
-    bool is_narrowed = subject->users.count > 0;
-    uint32_t *chosen = plot_chosen_users(subject);
     double *hours = xcalloc(OBSTACLE_COUNT * runs, sizeof *hours);
     struct tally_chart chart =
         chart_make(subject, "Why GPUs were idle while jobs waited", RESOURCE_GPUS);
 
-    chart.caption.remark = "Each idle GPU is put down to what stood between it and the waiting job "
-                           "that was closest to starting on it.";
+    chart.caption.remark = IDLE_REMARK;
     chart.sections[0] = (struct tally_section){
         "By cause", .absence = "No GPU was idle while a job waited for one."};
     for (size_t run = 0; run < runs; run++) {
         const struct plotted_run *plotted = &subject->runs.items[run];
-        struct case_file file = plot_case_file(subject, plotted);
-        struct idle_report *report = idle_explain(&file, is_narrowed, plot_notes(subject, plotted));
-        struct idle_causes causes =
-            is_narrowed ? series_idle_while_waiting(report, &plotted->of, chosen) : report->causes;
-        double waiting_s = 0;
+        struct idle_report *played = plotted->idle ? NULL : play_for_idleness(subject, plotted);
+        const struct idle_report *report = played ? played : plotted->idle;
 
-        for (size_t cause = 0; cause < OBSTACLE_COUNT; cause++) {
-            hours[cause * runs + run] = (double)causes.gpu_s[cause] / HOUR_S;
-            waiting_s += (double)causes.gpu_s[cause];
-        }
-        chart.totals[run] = describe_idleness(report, waiting_s, is_narrowed);
-        idle_report_destroy(report);
+        for (size_t cause = 0; cause < OBSTACLE_COUNT; cause++)
+            hours[cause * runs + run] = (double)report->causes.gpu_s[cause] / HOUR_S;
+        chart.totals[run] = describe_idleness(report, subject->users.count > 0);
+        if (report->is_sampled)
+            chart.caption.remark =
+                IDLE_REMARK " The totals are exact. The causes are from a sample of instants, and "
+                            "may be off by 1 or 2% of the total.";
+        idle_report_destroy(played);
     }
     for (enum obstacle cause = 0; cause < OBSTACLE_COUNT; cause++)
         tallies_add(&chart, 0, cause == OBSTACLE_NO_DEMAND ? "no demand" : obstacle_name(cause),
@@ -189,6 +205,5 @@ struct picture *plot_idle(const struct plot_subject *subject, enum picture_forma
 
     tallies_clear(&chart);
     free(hours);
-    free(chosen);
     return picture;
 }

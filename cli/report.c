@@ -92,7 +92,7 @@ void report_close(struct writer *writer, const char *maker)
 static void add_plots(struct writer *writer, const struct dossier *dossier)
 {
     page_section(writer->page, "plots", "Plots");
-    if (dossier->runs.count)
+    if (ARRAY_LAST(dossier->subject.runs).run)
         page_say(writer->page, PAGE_PLAIN,
                  "Each simulation here is a single run, so small differences may be chance.");
     for (const struct plot_kind *kind = plot_kinds; kind->name && !writer->has_failed; kind++) {

@@ -20,8 +20,7 @@ struct dossier {
     size_t featured;          /* The variant that the report is about; 0 if it is the only one. */
     struct validation *validation; /* NULL without a recorded history. */
     struct plot_subject subject;   /* The history, the baseline, and the featured variant. */
-    ARRAY(struct run *) runs;
-    struct summary *summary; /* Of the subject's first run. */
+    struct summary *summary;       /* Of the subject's first run. */
     /* The featured variant's site under its own policy, and under that variant's settings. */
     struct site *own;
     struct site *wanted;

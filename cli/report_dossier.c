@@ -134,16 +134,11 @@ static bool validate(const struct options *options, struct dossier *dossier, str
 
 static void simulate(struct dossier *dossier, const struct variant *variant, struct notes *notes)
 {
-    struct plot_subject *subject = &dossier->subject;
-    struct run_options how = {subject->seed, .window = subject->window};
     struct notes said = {0};
-    char *name = xasprintf("Simulated: %s", variant_title(variant));
 
-    ARRAY_PUSH(dossier->runs, run_simulate(variant->site, variant->workload, &how, &said));
-    plot_subject_add_run(subject, name, variant->site, ARRAY_LAST(dossier->runs));
+    plot_subject_simulate(&dossier->subject, variant_title(variant), variant->site, &said);
     notes_add_new(notes, &said);
     notes_clear(&said);
-    free(name);
 }
 
 /* One plot shows one set of jobs on one set of nodes. */
@@ -180,6 +175,7 @@ static void gather_runs(const struct options *options, struct dossier *dossier, 
             options, &(struct inputs){study->workload, baseline->site, study->window}),
         .seed = study->first_seed,
         .notes = notes,
+        .draws_idle = true,
     };
     if (is_recorded)
         plot_subject_add_recorded(subject);
@@ -230,9 +226,6 @@ void dossier_clear(struct dossier *dossier)
 {
     summary_destroy(dossier->summary);
     plot_subject_clear(&dossier->subject);
-    ARRAY_EACH (run, dossier->runs)
-        run_destroy(*run);
-    ARRAY_FREE(dossier->runs);
     validation_destroy(dossier->validation);
     site_destroy(dossier->own);
     site_destroy(dossier->wanted);

@@ -2,6 +2,8 @@
 
 #include "policies/options.h"
 
+#define EMPTY_ENTRIES_MAX 256
+
 /* The GPUs of one node that are yet to be dealt. */
 struct spare {
     uint32_t node;
@@ -40,6 +42,27 @@ struct survey_scratch {
     ARRAY(struct request_notes) requests;
     uint64_t stamp;
 };
+
+int64_t sched_idle_gpus(const struct sched *sched)
+{
+    return sched->cluster.size.gpus - sched->cluster.taken.gpus;
+}
+
+bool sched_wants_gpus(const struct sched *sched)
+{
+    const struct queue *queue = &sched->queue;
+
+    if (queue->job_count == 0)
+        return false;
+    /* Only a walk sweeps out the entries of empty classes, and a retold history has no walks. */
+    if (queue->entries.count > 2 * queue->job_count + EMPTY_ENTRIES_MAX)
+        queue_begin((struct queue *)queue, sched->now);
+    for (size_t i = queue->entries.count; i-- > 0;) {
+        if (queue->entries.items[i].class && queue->entries.items[i].gpus > 0)
+            return true;
+    }
+    return false;
+}
 
 void idle_survey_clear(struct idle_survey *survey)
 {
@@ -197,19 +220,16 @@ static int64_t list_spares(const struct sched *sched, struct survey_scratch *scr
     return count;
 }
 
-static void list_wantings(struct sched *sched, struct idle_survey *survey, int64_t spare_count)
+/* In the order of their priority. */
+static void list_wantings(struct sched *sched, struct survey_scratch *scratch, int64_t spare_count)
 {
-    struct survey_scratch *scratch = survey->scratch;
-
     scratch->wantings.count = 0;
     scratch->stamp++;
+    queue_begin(&sched->queue, sched->now);
     plan_begin(&sched->fitter.plan, sched->now, false);
     ARRAY_EACH (entry, sched->queue.entries) {
         if (!entry->class || entry->gpus == 0)
             continue;
-        survey->is_wanted = true;
-        if (spare_count == 0)
-            return;
 
         const struct job *first = entry->class->jobs.first;
         const struct request_notes *notes = study_request(sched, scratch, first->spec.request);
@@ -360,8 +380,9 @@ void sched_survey_idle(const struct sched *sched, bool is_stalled, struct idle_s
     int64_t left = list_spares(sched, scratch);
 
     survey->found.count = scratch->pairings.count = 0;
-    survey->is_wanted = false;
-    list_wantings((struct sched *)sched, survey, left);
+    if (left == 0)
+        return;
+    list_wantings((struct sched *)sched, scratch, left);
     find_timers((struct sched *)sched, scratch, is_stalled);
     for (enum obstacle obstacle = 0; obstacle < OBSTACLE_NO_DEMAND && left > 0; obstacle++)
         left = deal(sched, obstacle, left, survey);

@@ -23,6 +23,10 @@ enum obstacle {
 };
 #define OBSTACLE_COUNT (OBSTACLE_NO_DEMAND + 1)
 
+/* These two are cheap, where a survey may have to plan. */
+int64_t sched_idle_gpus(const struct sched *sched); /* Held by no job, in service or not. */
+bool sched_wants_gpus(const struct sched *sched);   /* Whether a job in the queue asks for any. */
+
 struct idle_gpus {
     uint32_t node;
     enum obstacle obstacle;
@@ -31,7 +35,6 @@ struct idle_gpus {
 
 struct idle_survey {
     ARRAY(struct idle_gpus) found; /* Every GPU that no job holds, once. */
-    bool is_wanted;                /* Whether the queue holds a job that asks for GPUs. */
     struct survey_scratch *scratch;
 };
 

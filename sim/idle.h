@@ -3,12 +3,7 @@
 
 #include "policies/obstacles.h"
 #include "sim/explain.h"
-
-/* From `at` until the next step, this many GPUs are idle for each cause. */
-struct idle_step {
-    sched_time at;
-    uint32_t gpus[OBSTACLE_COUNT];
-};
+#include "sim/series.h"
 
 /* GPU-seconds while jobs waited, by cause. */
 struct idle_causes {
@@ -24,18 +19,29 @@ struct idle_report {
     int64_t waiting_s; /* Idle while one did: the sum of `causes`. */
 
     struct idle_causes causes;
-    struct idle_causes *by_type;   /* For each of the site's GPU types. */
-    ARRAY(struct idle_step) steps; /* If they were asked for. The last lasts to the span's end. */
+    struct idle_causes *by_type; /* For each of the site's GPU types. */
+    /* The causes are estimates, and may miss their sum by a second of each GPU. The totals above
+     * are exact.
+     */
+    bool is_sampled;
 };
 
-struct idle_report *idle_explain(const struct case_file *subject, bool keeps_steps,
+/* Zeroed, it asks for every cause exactly. */
+struct idle_options {
+    /* After this many surveys, the causes are sampled; see idle.c. 0 for never. */
+    int64_t exact_surveys;
+    /* If set, GPUs count as quiet outside these times, which are ascending and apart. Borrowed. */
+    const range_list *only_during;
+};
+
+/* Plays the subject to find out. */
+struct idle_report *idle_explain(const struct case_file *subject, struct idle_options options,
                                  struct notes *notes);
 void idle_report_destroy(struct idle_report *report);
 
-/* From a report's steps, the mean number of GPUs in each of `bins` (at least 1) equal parts of
- * `span`. Bin b of cause c is at [c * bins + b]. The caller frees it.
- */
-double *idle_over_time(const struct idle_report *report, struct time_range span, size_t bins);
+/* For a caller that plays the subject anyway. idle_watch_finish frees the watcher's context. */
+struct watcher idle_watch_begin(const struct site *site, struct idle_options options);
+struct idle_report *idle_watch_finish(struct watcher watcher);
 
 const char *obstacle_name(enum obstacle obstacle); /* "fragmentation" */
 const char *obstacle_text(enum obstacle obstacle); /* "too few were idle together" */

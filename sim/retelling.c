@@ -1,5 +1,6 @@
 #include "sim/retelling.h"
 
+#include "base/sort.h"
 #include "policies/rivals.h"
 #include "sim/binding.h"
 #include "sim/metrics.h"
@@ -105,20 +106,6 @@ static sched_time end_of(const struct history *history, const struct attempt *at
     return attempt->start + attempt_run_s(history, attempt);
 }
 
-/* The latest end first. Of equal ones the narrow go first, since they have no choice of nodes. */
-static int compare_seats(const void *left, const void *right, void *context)
-{
-    const struct history *history = context;
-    const struct attempt *a = &history->attempts.items[*(const uint32_t *)left];
-    const struct attempt *b = &history->attempts.items[*(const uint32_t *)right];
-    int order = COMPARE(end_of(history, b), end_of(history, a));
-
-    if (!order)
-        order = COMPARE(history_holding(history, a)->node_count,
-                        history_holding(history, b)->node_count);
-    return order ? order : COMPARE(a, b);
-}
-
 static void seat(struct retelling *retelling, struct seating *seating, uint32_t index)
 {
     const struct attempt *attempt = attempt_at(retelling, index);
@@ -142,21 +129,16 @@ static void seat(struct retelling *retelling, struct seating *seating, uint32_t 
 static void seat_all(struct retelling *retelling)
 {
     const struct history *history = retelling->history;
-    id_list order = {0};
+    seating_turns turns = seating_order(history);
     struct seating seating;
 
-    for (uint32_t index = 0; index < history->attempts.count; index++) {
+    for (uint32_t index = 0; index < history->attempts.count; index++)
         retelling->seats[index] = (struct seat){ID_NONE, ID_NONE};
-        if (attempt_run_s(history, attempt_at(retelling, index)) > 0)
-            ARRAY_PUSH(order, index);
-    }
-    if (order.count)
-        qsort_r(order.items, order.count, sizeof *order.items, compare_seats, (void *)history);
     seating_init(&seating, &retelling->site, history, TIME_NEVER);
-    ARRAY_EACH (index, order)
-        seat(retelling, &seating, *index);
+    ARRAY_EACH (turn, turns)
+        seat(retelling, &seating, (uint32_t)(turn->attempt - history->attempts.items));
     seating_clear(&seating);
-    free(order.items);
+    free(turns.items);
 }
 
 static void add_step(struct retelling *retelling, sched_time at, enum step_kind kind,
@@ -190,13 +172,11 @@ static void add_attempt(struct retelling *retelling, uint32_t index)
     }
 }
 
-static int compare_steps(const void *left, const void *right)
+static int compare_in_instant(const void *left, const void *right)
 {
     const struct step *a = left;
     const struct step *b = right;
 
-    if (a->at != b->at)
-        return COMPARE(a->at, b->at);
     return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->subject, b->subject);
 }
 
@@ -216,7 +196,8 @@ static void list_steps(struct retelling *retelling)
         if (outage->until < retelling->history->end)
             add_step(retelling, outage->until, STEP_OUTAGE, index);
     }
-    ARRAY_SORT(retelling->steps, compare_steps);
+    sort_by_key_then(retelling->steps.items, retelling->steps.count, sizeof(struct step),
+                     compare_in_instant);
 }
 
 static void tell(struct retelling *retelling, struct event event)

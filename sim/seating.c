@@ -1,6 +1,10 @@
 #include "sim/seating.h"
 
+#include "base/sort.h"
 #include "sim/metrics.h"
+
+/* Attempts on more nodes than this are equally wide. */
+#define WIDTHS 256
 
 struct node_seats {
     sched_time free_until[NODE_GPUS_MAX];
@@ -37,6 +41,33 @@ void seating_clear(struct seating *seating)
     whereabouts_clear(&seating->whereabouts);
     free(seating->nodes);
     free(seating->slices.items);
+    intern_clear(&seating->judged);
+    free(seating->fits_site.items);
+}
+
+static int compare_attempts(const void *left, const void *right)
+{
+    return COMPARE(((const struct seating_turn *)left)->attempt,
+                   ((const struct seating_turn *)right)->attempt);
+}
+
+seating_turns seating_order(const struct history *history)
+{
+    seating_turns turns = {0};
+
+    ARRAY_RESERVE(turns, history->attempts.count);
+    ARRAY_EACH (attempt, history->attempts) {
+        int64_t run_s = attempt_run_s(history, attempt);
+        int64_t width = min64(history_holding(history, attempt)->node_count, WIDTHS - 1);
+
+        if (run_s > 0)
+            ARRAY_PUSH(turns,
+                       (struct seating_turn){WIDTHS * (history->end - attempt->start - run_s) +
+                                                 max64(width, 0),
+                                             attempt});
+    }
+    sort_by_key_then(turns.items, turns.count, sizeof *turns.items, compare_attempts);
+    return turns;
 }
 
 static uint64_t free_gpus(const struct seating *seating, const struct guest *guest, uint32_t node)
@@ -50,11 +81,9 @@ static uint64_t free_gpus(const struct seating *seating, const struct guest *gue
 
 static uint64_t permitted_gpus(const struct alternative *alternative, uint32_t node)
 {
-    for (uint32_t i = 0; i < alternative->candidate_count; i++) {
-        if (alternative->candidates[i].node == node)
-            return alternative->candidates[i].gpus;
-    }
-    return 0;
+    const struct candidate *candidate = alternative_candidate(alternative, node);
+
+    return candidate ? candidate->gpus : 0;
 }
 
 /* Adds up to `count` GPUs of a type, or of any for ID_NONE, each to the slice that has the fewest.
@@ -211,7 +240,17 @@ struct allocation seating_place(struct seating *seating, const struct attempt *a
     return (struct allocation){seating->slices.items, seating->slices.count};
 }
 
-uint32_t seating_alternative(const struct seating *seating, const struct attempt *attempt,
+static bool fits_site(struct seating *seating, const struct alternative *alternative)
+{
+    uintptr_t address = (uintptr_t)alternative;
+    uint32_t id = intern_add(&seating->judged, &address, sizeof address);
+
+    if (id == seating->fits_site.count)
+        ARRAY_PUSH(seating->fits_site, alternative_fits_site(seating->site, alternative));
+    return seating->fits_site.items[id];
+}
+
+uint32_t seating_alternative(struct seating *seating, const struct attempt *attempt,
                              const struct request *request)
 {
     const struct holding *held = history_holding(seating->history, attempt);
@@ -220,7 +259,7 @@ uint32_t seating_alternative(const struct seating *seating, const struct attempt
     for (uint32_t i = 0; !request->refusal && i < request->alternative_count; i++) {
         const struct alternative *each = &request->alternatives[i];
 
-        if (!alternative_fits_site(seating->site, each))
+        if (!fits_site(seating, each))
             continue;
         if (held->gpus ? each->least.gpus == held->gpus : each->least.cpus == held->cpus)
             return i;

@@ -213,3 +213,19 @@ void series_join_ranges(range_list *ranges)
     }
     ranges->count = kept;
 }
+
+range_list series_gpu_waits(const struct workload *workload, const struct history *history,
+                            const uint32_t *chosen)
+{
+    range_list waits = {0};
+
+    ARRAY_EACH (attempt, history->attempts) {
+        struct time_range waited = attempt_waited(history, attempt);
+
+        if (waited.from < waited.until && history_holding(history, attempt)->gpus > 0 &&
+            chosen[workload->jobs.items[attempt->job].user] != ID_NONE)
+            ARRAY_PUSH(waits, waited);
+    }
+    series_join_ranges(&waits);
+    return waits;
+}

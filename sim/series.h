@@ -57,6 +57,12 @@ typedef ARRAY(struct time_range) range_list;
 /* Sorts them, and makes one of any that touch. */
 void series_join_ranges(range_list *ranges);
 
+/* The times at which a job of these users waited for a GPU, joined. `chosen` is by user, and
+ * ID_NONE for the others. The caller frees the items.
+ */
+range_list series_gpu_waits(const struct workload *workload, const struct history *history,
+                            const uint32_t *chosen);
+
 struct job_wait {
     uint32_t job;  /* Index in the workload. */
     uint32_t user; /* Id in the workload's users. */

@@ -88,33 +88,3 @@ double *series_standings(const struct case_file *subject, const id_list *users,
     free(associations);
     return sampler.values;
 }
-
-struct idle_causes series_idle_while_waiting(const struct idle_report *report,
-                                             const struct results *results, const uint32_t *chosen)
-{
-    const struct history *history = results->history;
-    struct idle_causes causes = {0};
-    range_list waits = {0};
-    size_t first = 0;
-
-    ARRAY_EACH (attempt, history->attempts) {
-        struct time_range waited = attempt_waited(history, attempt);
-
-        if (waited.from < waited.until && history_holding(history, attempt)->gpus > 0 &&
-            chosen[results->workload->jobs.items[attempt->job].user] != ID_NONE)
-            ARRAY_PUSH(waits, waited);
-    }
-    series_join_ranges(&waits);
-    ARRAY_EACH (step, report->steps) {
-        sched_time until = step == &ARRAY_LAST(report->steps) ? report->span.until : step[1].at;
-
-        while (first < waits.count && waits.items[first].until <= step->at)
-            first++;
-        for (size_t i = first; i < waits.count && waits.items[i].from < until; i++)
-            for (size_t cause = 0; cause < OBSTACLE_COUNT; cause++)
-                causes.gpu_s[cause] += step->gpus[cause] * (min64(until, waits.items[i].until) -
-                                                            max64(step->at, waits.items[i].from));
-    }
-    ARRAY_FREE(waits);
-    return causes;
-}

@@ -1,9 +1,8 @@
 /* Series that only the core can tell, and that so take a second playing of the history. */
 #pragma once
 
-#include "sim/idle.h"
+#include "sim/explain.h"
 #include "sim/series.h"
-#include "sim/summary.h"
 
 enum standing_kind {
     STANDING_NONE, /* The order takes no account of past use. */
@@ -19,9 +18,3 @@ enum standing_kind series_standing_kind(const struct site *site);
  */
 double *series_standings(const struct case_file *subject, const id_list *users,
                          const struct series_query *query, struct notes *notes);
-
-/* The part of a report with steps during which a job of these users waited for a GPU. `chosen` is
- * by user, and ID_NONE for the others.
- */
-struct idle_causes series_idle_while_waiting(const struct idle_report *report,
-                                             const struct results *results, const uint32_t *chosen);

@@ -1,6 +1,5 @@
 #include "sim/series_seats.h"
 
-#include "base/sort.h"
 #include "sim/downtime.h"
 #include "sim/seating.h"
 
@@ -37,28 +36,6 @@ static bool knows_devices(const struct history *history)
     return true;
 }
 
-struct turn {
-    int64_t key;
-    const struct attempt *attempt;
-};
-
-typedef ARRAY(struct turn) turn_list;
-
-/* The latest end first. Of equal ones those on one node go first, since they have no choice. */
-static turn_list seating_order(const struct history *history)
-{
-    turn_list turns = {0};
-
-    ARRAY_RESERVE(turns, history->attempts.count);
-    ARRAY_EACH (attempt, history->attempts)
-        if (attempt_run_s(history, attempt) > 0)
-            ARRAY_PUSH(turns, (struct turn){2 * (history->end - time_run(history, attempt).until) +
-                                                (history_holding(history, attempt)->node_count > 1),
-                                            attempt});
-    ARRAY_SORT_BY_KEY(turns);
-    return turns;
-}
-
 struct seat_doubts series_seats(const struct results *results, seat_visitor *visit, void *context)
 {
     const struct site *site = results->site;
@@ -73,7 +50,7 @@ struct seat_doubts series_seats(const struct results *results, seat_visitor *vis
     struct candidate *candidates = xcalloc(site->nodes.count, sizeof *candidates);
     struct alternative anywhere = {.candidate_count = (uint32_t)site->nodes.count,
                                    .candidates = candidates};
-    turn_list turns = seating_order(history);
+    seating_turns turns = seating_order(history);
     struct seating seating;
 
     for (uint32_t node = 0; node < site->nodes.count; node++)

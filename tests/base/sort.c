@@ -37,3 +37,17 @@ Test(sort, any_keys_come_out_in_order_with_their_items)
         free(items.items);
     }
 }
+
+static int by_second_word(const void *left, const void *right)
+{
+    return (int)(((const int64_t *)left)[1] - ((const int64_t *)right)[1]);
+}
+
+Test(sort, a_comparison_orders_equal_keys)
+{
+    int64_t items[][2] = {{7, 3}, {2, 9}, {7, 1}, {5, 0}, {2, 4}, {7, 2}};
+    const int64_t sorted[][2] = {{2, 4}, {2, 9}, {5, 0}, {7, 1}, {7, 2}, {7, 3}};
+
+    sort_by_key_then(items, 6, sizeof *items, by_second_word);
+    cr_expect_arr_eq(items, sorted, sizeof sorted);
+}

@@ -84,22 +84,27 @@ Test(watching, changes_no_decision)
     }
 }
 
-Test(watching, idle_gpus_over_time_add_up_to_the_totals)
+Test(watching, a_sample_keeps_the_totals_and_comes_near_each_cause)
 {
     struct case_file subject = first_jobs_of("rutgers");
-    struct idle_report *report = idle_explain(&subject, true, NULL);
-    const size_t bins = 7;
-    double *means = idle_over_time(report, report->span, bins);
-    double bin_s = (double)(report->span.until - report->span.from) / (double)bins;
+    struct idle_report *exact = idle_explain(&subject, (struct idle_options){0}, NULL);
+    struct idle_report *sampled =
+        idle_explain(&subject, (struct idle_options){.exact_surveys = 1}, NULL);
+    int64_t exact_sum_s = 0;
+    int64_t sampled_sum_s = 0;
 
-    cr_expect_gt(report->waiting_s, 0);
+    cr_expect(sampled->is_sampled && !exact->is_sampled);
+    cr_expect_neq(memcmp(&exact->causes, &sampled->causes, sizeof exact->causes), 0);
+    cr_expect_eq(sampled->waiting_s, exact->waiting_s);
+    cr_expect_eq(sampled->quiet_s, exact->quiet_s);
     for (size_t cause = 0; cause < OBSTACLE_COUNT; cause++) {
-        double gpu_s = 0;
-
-        for (size_t bin = 0; bin < bins; bin++)
-            gpu_s += means[cause * bins + bin] * bin_s;
-        cr_expect_float_eq(gpu_s, (double)report->causes.gpu_s[cause], 1e-3);
+        exact_sum_s += exact->causes.gpu_s[cause];
+        sampled_sum_s += sampled->causes.gpu_s[cause];
+        cr_expect_leq(llabs(sampled->causes.gpu_s[cause] - exact->causes.gpu_s[cause]),
+                      exact->waiting_s / 100, "%s", obstacle_name(cause));
     }
-    free(means);
-    idle_report_destroy(report);
+    cr_expect_eq(exact_sum_s, exact->waiting_s);
+    cr_expect_lt(llabs(exact_sum_s - sampled_sum_s), site_totals(site).gpus);
+    idle_report_destroy(exact);
+    idle_report_destroy(sampled);
 }

@@ -30,12 +30,15 @@ static bool lies_in(const struct setting *setting, size_t offset, size_t size)
 
 static const struct setting *find_setting(const char *key, struct error *err)
 {
-    struct suggestion suggestion = {.typed = key};
-
     for (const struct setting *each = settings_table; each->key; each++) {
         if (setting_is_by_type(each) ? strncmp(key, each->key, stem_length(each)) == 0
                                      : strcmp(key, each->key) == 0)
             return each;
+    }
+
+    struct suggestion suggestion = {.typed = key};
+
+    for (const struct setting *each = settings_table; each->key; each++) {
         suggestion_offer(&suggestion, each->key);
         if (each->slurm && strcasecmp(key, each->slurm) == 0)
             suggestion = (struct suggestion){.typed = key, .nearest = each->key};

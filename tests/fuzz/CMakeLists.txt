@@ -1,0 +1,19 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(entry|finds)\\.c$")
+add_library(fuzz_targets STATIC ${sources})
+target_link_libraries(fuzz_targets PUBLIC evenq_replay evenq_controller)
+
+# Without libFuzzer there is no main, but the entry is still compiled and linted.
+if(EVENQ_FUZZ)
+  add_executable(fuzzer entry.c)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzzer OBJECT entry.c)
+endif()
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
+
+if(EVENQ_TESTS)
+  add_executable(test_fuzz finds.c)
+  target_link_libraries(test_fuzz PRIVATE test_support fuzz_targets)
+  add_test(NAME fuzz COMMAND test_fuzz)
+endif()

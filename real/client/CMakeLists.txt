@@ -1,6 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(evenqctl ${sources})
-target_link_libraries(evenqctl PRIVATE evenq_wire evenq_config)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(evenq_client STATIC ${sources})
+target_link_libraries(evenq_client PUBLIC evenq_wire evenq_config)
+
+add_executable(evenqctl main.c)
+target_link_libraries(evenqctl PRIVATE evenq_client)
 set_target_properties(evenqctl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS evenqctl)
 

@@ -102,7 +102,9 @@ bool call_jobs(struct call *call)
     }
 
     struct page page = {
-        .viewer = {call->controller, call->client->patron, wire_flag(call->request, "estimates")},
+        .viewer = {.controller = call->controller,
+                   .patron = call->client->patron,
+                   .estimates = wire_flag(call->request, "estimates")},
         .jobs = json_array(),
         .until_ns = uv_hrtime() + PAGE_NS,
     };

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(entry|finds)\\.c$")
 add_library(fuzz_targets STATIC ${sources})
-target_link_libraries(fuzz_targets PUBLIC evenq_replay evenq_controller)
+target_link_libraries(fuzz_targets PUBLIC evenq_replay evenq_controller evenq_client)
 
 # Without libFuzzer there is no main, but the entry is still compiled and linted.
 if(EVENQ_FUZZ)

@@ -1,5 +1,5 @@
-/* Replays tests/data/fuzz/TARGET/. An input whose name begins with "good" must be accepted, and one
- * that begins with "bad" refused; each of the latter once made its target fail.
+/* Replays tests/data/fuzz/TARGET/. An input whose name begins with "good" must be accepted, and any
+ * other refused.
  */
 #include <criterion/criterion.h>
 #include <glob.h>
@@ -59,3 +59,4 @@ REPLAYS(scenario)
 REPLAYS(tables)
 REPLAYS(stored)
 REPLAYS(protocol)
+REPLAYS(commands)

@@ -41,13 +41,9 @@ blocks() {
         file { print > file }' "${@:2}"
 }
 
-# The words in these sources' strings, and numbers at the edges of what readers take.
+# The words in these sources' strings.
 words() {
-    {
-        grep -ohE '"[^"\\% ]{2,32}"' "$@"
-        printf '"%s"\n' 0 -1 64 65 1000000 100000000 2147483647 4294967295 4294967296 68719476736 \
-            250000000000 9223372036854775807 -9223372036854775808 1e308 1e-320 nan inf
-    } | sort -u >"$seeds.words"
+    grep -ohE '"[^"\\% ]{2,32}"' "$@" | sort -u >"$seeds.words"
 }
 
 seeds_values() {
@@ -154,4 +150,11 @@ seeds_stored() {
 
 seeds_protocol() {
     words real/controller/{call*,nodes,attempts,streams}.c policies/config/{sbatch*,oarsub}.c
+}
+
+seeds_commands() {
+    lines <tests/data/fuzz/commands/good-lines
+    grep -ohE '(s(queue|info|acct|control|prio|share|cancel)|oar(stat|nodes|del)) [^;|]*' \
+        tests/clients/*/*.txt | sort -u | lines
+    words real/client/{s*,oar*,table,flags}.c
 }

@@ -19,6 +19,7 @@ static const struct {
     {"oarstat", fuzz_trace},     {"swf", fuzz_trace},
     {"scenario", fuzz_trace},    {"tables", fuzz_trace},
     {"stored", fuzz_trace},      {"protocol", fuzz_protocol},
+    {"commands", fuzz_commands},
 };
 
 fuzz_target *fuzz_target_named(const char *name)

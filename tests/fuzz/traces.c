@@ -39,7 +39,7 @@ static void write_and_read(const struct results *results, struct notes *notes)
     if (!copy)
         fputs(text, stderr);
     require(copy, &err);
-    INVARIANT(copy->jobs.count == results->workload->jobs.count);
+    INVARIANT(copy && copy->jobs.count == results->workload->jobs.count);
     jobs_csv_write(stream, results->workload, results->history);
     swf_write(stream, results, notes);
     fclose(stream);

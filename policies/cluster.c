@@ -1,16 +1,29 @@
 #include "policies/cluster.h"
 
+static void sum_up(struct cluster *cluster, uint32_t index)
+{
+    const struct cluster_node *node = &cluster->nodes[index];
+
+    cluster->free[false][index] = room_minus(node->in_service, node->taken);
+    cluster->free[true][index] =
+        room_minus(node->in_service, room_minus(node->taken, node->besteffort));
+    cluster->first_ends[index] = node->holds.count ? ARRAY_LAST(node->holds).end : TIME_NEVER;
+}
+
 void cluster_init(struct cluster *cluster, const struct site *site)
 {
     *cluster = (struct cluster){
         .site = site,
         .nodes = xcalloc(site->nodes.count, sizeof *cluster->nodes),
+        .free = {xcalloc(site->nodes.count, sizeof(struct room)),
+                 xcalloc(site->nodes.count, sizeof(struct room))},
+        .first_ends = xcalloc(site->nodes.count, sizeof *cluster->first_ends),
         .size = site_totals(site),
         .knows_memory = true,
         .free_epoch = 1,
         .service_epoch = 1,
     };
-    for (size_t i = 0; i < site->nodes.count; i++) {
+    for (uint32_t i = 0; i < site->nodes.count; i++) {
         const struct node *node = &site->nodes.items[i];
         struct room size = {node->cpus, node->mem_mib, node_gpus(node, ID_NONE)};
 
@@ -20,6 +33,7 @@ void cluster_init(struct cluster *cluster, const struct site *site)
                                                   .last_besteffort_start = INT64_MIN,
                                                   .is_up = true,
                                                   .gpus_up = size.gpus};
+        sum_up(cluster, i);
     }
 }
 
@@ -28,6 +42,9 @@ void cluster_clear(struct cluster *cluster)
     for (int64_t i = 0; i < cluster->size.nodes; i++)
         free(cluster->nodes[i].holds.items);
     free(cluster->nodes);
+    free(cluster->free[false]);
+    free(cluster->free[true]);
+    free(cluster->first_ends);
     free(cluster->bookings.items);
 }
 
@@ -63,6 +80,7 @@ void cluster_take(struct cluster *cluster, struct job *job)
             node->besteffort_jobs++;
             node->last_besteffort_start = max64(node->last_besteffort_start, job->start);
         }
+        sum_up(cluster, slice->node);
     }
     count(&cluster->taken, &job->totals, 1);
     if (job->runs_besteffort) {
@@ -86,6 +104,7 @@ void cluster_release(struct cluster *cluster, struct job *job)
             node->besteffort = room_minus(node->besteffort, slice_room(slice));
             node->besteffort_jobs--;
         }
+        sum_up(cluster, slice->node);
     }
     count(&cluster->taken, &job->totals, -1);
     if (job->runs_besteffort) {
@@ -107,6 +126,7 @@ void cluster_set_up(struct cluster *cluster, uint32_t node, uint64_t gpus, bool 
     state->in_service = state->is_up
                             ? (struct room){state->size.cpus, state->size.mem_mib, state->gpus_up}
                             : ROOM_CLOSED;
+    sum_up(cluster, node);
     cluster->free_epoch++;
     cluster->service_epoch++;
 }
@@ -126,9 +146,8 @@ bool cluster_is_free(const struct cluster *cluster, struct allocation allocation
 {
     for (size_t i = 0; i < allocation.count; i++) {
         const struct slice *slice = &allocation.slices[i];
-        const struct cluster_node *node = &cluster->nodes[slice->node];
 
-        if (!cluster_has_room(cluster, slice->node, room_minus(node->in_service, node->taken),
+        if (!cluster_has_room(cluster, slice->node, cluster->free[false][slice->node],
                               slice_room(slice)))
             return false;
     }

@@ -76,6 +76,9 @@ struct booking {
 struct cluster {
     const struct site *site;
     struct cluster_node *nodes;
+    /* By node, what scans over all nodes need, close together. */
+    struct room *free[2];   /* With besteffort jobs counted, and hidden. */
+    sched_time *first_ends; /* Of the holds, or TIME_NEVER. */
     struct totals size;
     struct totals taken;
     struct totals besteffort;

@@ -43,8 +43,9 @@ static void list_contenders(struct sched *sched, contender_list *victims, conten
         if (job->runs_besteffort && job->phase == PHASE_RUNNING)
             ARRAY_PUSH(*victims, (struct contender){running[job->user], job});
     }
-    ARRAY_EACH (entry, sched->queue.entries) {
-        struct job *job = entry->class ? entry->class->jobs.first : NULL;
+    for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
+        const struct job_class *class = queue_slot(&sched->queue, i);
+        struct job *job = class ? class->jobs.first : NULL;
 
         if (job && options_are_besteffort(sched, job, &sched->options))
             ARRAY_PUSH(*waiters, (struct contender){running[job->user], job});
@@ -118,7 +119,8 @@ static void run_damped(struct sched *sched, const contender_list *victims,
         return;
 
     /* Resources that the regular jobs have a claim on are not the equalizer's to give. */
-    walk_regular(sched, &(struct walk){.depth = settings->backfill.depth, .keeps_plan = true});
+    walk_regular(sched, &(struct walk){.depth = settings->backfill.depth,
+                                       .keeps_plan_s = besteffort_planned_s(sched->site)});
     plan_reveal(&sched->fitter.plan);
     ARRAY_EACH (victim, *victims) {
         if (!is_stoppable(sched, victim->job) ||

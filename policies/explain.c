@@ -10,7 +10,7 @@
 static sched_time planned_start(struct sched *sched, const struct job *job, bool as_besteffort,
                                 struct walk walk)
 {
-    walk.keeps_plan = true;
+    walk.keeps_plan_s = TIME_NEVER;
     walk.target_start = TIME_NONE;
     walk.target = as_besteffort ? NULL : job;
     walk_regular(sched, &walk);
@@ -26,7 +26,7 @@ static sched_time planned_start(struct sched *sched, const struct job *job, bool
 static uint32_t count_ahead(struct sched *sched, const struct job *job, uint32_t most,
                             bool anywhere)
 {
-    struct queue_filter all = {true, true, INT64_MAX, INT64_MAX};
+    struct queue_filter all = QUEUE_WHOLE;
     bool is_besteffort = options_are_besteffort(sched, job, &sched->options);
     bool is_passed = false;
     uint32_t count = 0;
@@ -126,7 +126,8 @@ bool sched_priority(const struct sched *sched, job_id id, double *priority,
 
 void sched_forecast(const struct sched *sched, int64_t most, forecast *out)
 {
-    struct walk walk = {.depth = most, .keeps_plan = true, .is_unbounded = true, .forecast = out};
+    struct walk walk = {
+        .depth = most, .keeps_plan_s = TIME_NEVER, .is_unbounded = true, .forecast = out};
 
     out->count = 0;
     walk_regular((struct sched *)sched, &walk);

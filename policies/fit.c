@@ -11,7 +11,7 @@ void fitter_clear(struct fitter *fitter)
 {
     plan_clear(&fitter->plan);
     free(fitter->offers.items);
-    free(fitter->open_nodes.items);
+    bounds_cache_clear(&fitter->bounds);
     free(fitter->slices.items);
 }
 
@@ -51,6 +51,43 @@ static inline struct threshold threshold_on(const struct probe *probe,
                               candidate->gpus};
 }
 
+/* The query's bounds by candidate if it has any, else NULL. */
+static inline sched_time *known_bounds(struct fitter *fitter, const struct query *query)
+{
+    struct bounds *bounds = bounds_place(&fitter->bounds, &fitter->plan, query);
+
+    return bounds && bounds_are_for(bounds, &fitter->plan, query) ? bounds->starts.items : NULL;
+}
+
+/* The same, made if need be: a node without room now has none before a job leaves it. */
+static sched_time *bounds_of(struct fitter *fitter, const struct probe *probe)
+{
+    const struct plan *plan = &fitter->plan;
+    const struct alternative *alternative = probe->query->alternative;
+    struct bounds *bounds = bounds_place(&fitter->bounds, plan, probe->query);
+
+    if (!bounds || bounds_are_for(bounds, plan, probe->query))
+        return bounds ? bounds->starts.items : NULL;
+    bounds->round = plan->round;
+    bounds->alternative = alternative;
+    bounds->length_s = probe->query->length_s;
+    ARRAY_RESERVE(bounds->starts, alternative->candidate_count);
+
+    const struct room *free_now = plan->cluster->free[plan->hides_besteffort];
+    const sched_time *first_ends = plan->cluster->first_ends;
+    sched_time *restrict starts = bounds->starts.items;
+
+    for (uint32_t i = 0; i < alternative->candidate_count; i++) {
+        const struct candidate *candidate = &alternative->candidates[i];
+        struct threshold threshold = threshold_on(probe, candidate);
+
+        starts[i] = threshold_is_met(&threshold, free_now[candidate->node])
+                        ? plan->now
+                        : plan_release(plan, first_ends[candidate->node]);
+    }
+    return starts;
+}
+
 /* Returns whether the node can take a part of the job, and if so all that it has free in `room`. */
 static inline bool find_room(const struct probe *probe, const struct threshold *threshold,
                              uint32_t node, enum fit_view view, sched_time at, struct room *room)
@@ -63,9 +100,12 @@ static inline bool find_room(const struct probe *probe, const struct threshold *
         *room = plan->cluster->nodes[node].in_service;
     else
         *room = plan_free_now(plan, node);
+    if (!threshold_is_met(threshold, *room))
+        return false;
     /* The plan can only take away from that, and is dearer to ask. */
-    if (view == FIT_PLAN && threshold_is_met(threshold, *room))
-        *room = plan_free_during(plan, node, at, probe->query->length_s);
+    if (view != FIT_PLAN || (at == plan->now && plan_is_bare(plan)))
+        return true;
+    *room = plan_free_during(plan, node, at, probe->query->length_s);
     return threshold_is_met(threshold, *room);
 }
 
@@ -88,9 +128,13 @@ bool fit_place(struct fitter *fitter, const struct query *query, enum fit_view v
     const struct site *site = plan->cluster->site;
     struct probe probe = probe_of(plan, query);
     bool is_present = view >= FIT_FREE;
+    const sched_time *bounds = view == FIT_PLAN ? known_bounds(fitter, query) : NULL;
 
     fitter->offers.count = 0;
     for (uint32_t i = 0; i < alternative->candidate_count; i++) {
+        if (bounds && bounds[i] > at)
+            continue;
+
         const struct candidate *candidate = &alternative->candidates[i];
         const struct cluster_node *state = &plan->cluster->nodes[candidate->node];
         struct threshold threshold = threshold_on(&probe, candidate);
@@ -126,20 +170,27 @@ bool fit_exists(struct fitter *fitter, const struct query *query, enum fit_view 
         return fit_place(fitter, query, view, fitter->plan.now);
 
     struct probe probe = probe_of(&fitter->plan, query);
+    sched_time now = fitter->plan.now;
+    sched_time *bounds = view == FIT_PLAN ? known_bounds(fitter, query) : NULL;
 
     for (uint32_t i = 0; i < alternative->candidate_count; i++) {
+        if (bounds && bounds[i] > now)
+            continue;
+
         struct threshold threshold = threshold_on(&probe, &alternative->candidates[i]);
         struct room room;
 
-        if (find_room(&probe, &threshold, alternative->candidates[i].node, view, fitter->plan.now,
-                      &room))
+        if (find_room(&probe, &threshold, alternative->candidates[i].node, view, now, &room))
             return true;
+        if (bounds)
+            bounds[i] = now + 1;
     }
     return false;
 }
 
-/* The first time in the range from which the node takes a unit for the job's whole length. A
- * job can only begin to fit where a step begins.
+/* The first time from `from` on at which the node takes a unit for the job's whole length. If that
+ * is after `latest`, the answer may be any time between the two. A job can only begin to fit where
+ * a step begins.
  */
 static sched_time earliest_on_node(const struct probe *probe, const struct candidate *candidate,
                                    sched_time from, sched_time latest)
@@ -147,28 +198,60 @@ static sched_time earliest_on_node(const struct probe *probe, const struct candi
     struct plan *plan = probe->plan;
     struct threshold threshold = threshold_on(probe, candidate);
     const timeline *steps = plan_timeline(plan, candidate->node);
+    const struct step *first = steps->items;
+    const struct step *end = first + steps->count;
     /* Without claims a node only gets emptier. */
     int64_t length_s = plan->nodes[candidate->node].claims.count ? probe->query->length_s : 0;
 
-    size_t first = 0;
-
-    while (first + 1 < steps->count && steps->items[first + 1].at <= from)
+    while (first + 1 < end && first[1].at <= from)
         first++;
-    for (; first < steps->count && max64(steps->items[first].at, from) <= latest; first++) {
-        sched_time start = max64(steps->items[first].at, from);
-        struct room room = steps->items[first].room;
-        size_t last = first;
+    for (; first < end; first++) {
+        sched_time start = max64(first->at, from);
+        struct room room = first->room;
+        const struct step *last = first;
 
-        while (threshold_is_met(&threshold, room)) {
-            if (++last == steps->count || steps->items[last].at >= start + length_s)
+        if (!threshold_is_met(&threshold, room))
+            continue;
+        if (start > latest)
+            return start;
+        do {
+            if (++last == end || last->at >= start + length_s)
                 return start;
-            room = room_common(room, steps->items[last].room);
-        }
+            room = room_common(room, last->room);
+        } while (threshold_is_met(&threshold, room));
         /* If the step that ended the try is too small by itself, no start before it can work. */
-        if (last > first && !threshold_is_met(&threshold, steps->items[last].room))
+        if (!threshold_is_met(&threshold, last->room))
             first = last;
     }
     return TIME_NEVER;
+}
+
+/* The job cannot start before some node takes a part of it. TIME_NEVER if none does by `latest`. */
+static sched_time earliest_part(struct fitter *fitter, const struct query *query, sched_time from,
+                                sched_time latest)
+{
+    const struct alternative *alternative = query->alternative;
+    struct probe probe = probe_of(&fitter->plan, query);
+    sched_time *bounds = bounds_of(fitter, &probe);
+    sched_time best = TIME_NEVER;
+
+    latest = min64(latest, TIME_NEVER - 1);
+    for (uint32_t i = 0; i < alternative->candidate_count && latest >= from; i++) {
+        if (bounds && bounds[i] > latest)
+            continue;
+
+        bool is_from_bound = bounds && bounds[i] >= from;
+        sched_time at = earliest_on_node(&probe, &alternative->candidates[i],
+                                         is_from_bound ? bounds[i] : from, latest);
+
+        if (is_from_bound)
+            bounds[i] = at;
+        if (at <= latest) {
+            best = at;
+            latest = at - 1;
+        }
+    }
+    return best;
 }
 
 static sched_time next_step_after(struct plan *plan, const struct alternative *alternative,
@@ -194,14 +277,8 @@ sched_time fit_earliest(struct fitter *fitter, const struct query *query, sched_
 {
     const struct alternative *alternative = query->alternative;
     struct plan *plan = &fitter->plan;
-    struct probe probe = probe_of(plan, query);
-    sched_time at = TIME_NEVER;
+    sched_time at = earliest_part(fitter, query, from, latest);
 
-    /* The job cannot start before some node takes a part of it. */
-    for (uint32_t i = 0; i < alternative->candidate_count && at > from; i++) {
-        at = min64(
-            at, earliest_on_node(&probe, &alternative->candidates[i], from, min64(latest, at - 1)));
-    }
     if (needs_one_node(alternative))
         return at;
     for (; at <= latest && at < TIME_NEVER; at = next_step_after(plan, alternative, at)) {
@@ -211,33 +288,49 @@ sched_time fit_earliest(struct fitter *fitter, const struct query *query, sched_
     return TIME_NEVER;
 }
 
+static bool is_open(struct plan *plan, uint32_t node, sched_time start, int64_t length_s)
+{
+    return !room_is_closed(plan_free_during(plan, node, start, length_s));
+}
+
+/* Only the nodes count that no reservation closes. That is dear to ask, so it is asked last. */
 sched_time fit_batch_end(struct fitter *fitter, const struct query *query, sched_time start)
 {
     const struct alternative *alternative = query->alternative;
     struct plan *plan = &fitter->plan;
+    const sched_time *first_ends = plan->cluster->first_ends;
     int64_t reach_s = plan->cluster->site->settings.backfill.batch_s;
     sched_time first = start;
     sched_time last = start;
 
-    fitter->open_nodes.count = 0;
     for (uint32_t i = 0; i < alternative->candidate_count; i++) {
         uint32_t node = alternative->candidates[i].node;
-        const struct cluster_node *state = &plan->cluster->nodes[node];
+        sched_time end = plan_release(plan, first_ends[node]);
 
-        if (state->holds.count > 0 &&
-            !room_is_closed(plan_free_during(plan, node, start, query->length_s))) {
-            ARRAY_PUSH(fitter->open_nodes, node);
-            first = min64(first, plan_hold_end(plan, &ARRAY_LAST(state->holds)));
-        }
+        if (end < first && is_open(plan, node, start, query->length_s))
+            first = end;
     }
     first = round_down(first, reach_s) + reach_s;
     while (first + reach_s < start)
         reach_s *= 2;
-    ARRAY_EACH (node, fitter->open_nodes) {
-        ARRAY_EACH (hold, plan->cluster->nodes[*node].holds) {
-            if (plan_hold_end(plan, hold) <= first + reach_s)
-                last = max64(last, plan_hold_end(plan, hold));
-        }
+
+    sched_time batch_until = first + reach_s;
+
+    for (uint32_t i = 0; i < alternative->candidate_count; i++) {
+        uint32_t node = alternative->candidates[i].node;
+
+        if (first_ends[node] > batch_until)
+            continue;
+
+        const struct cluster_node *state = &plan->cluster->nodes[node];
+        const struct hold *hold = state->holds.items;
+        const struct hold *end = hold + state->holds.count;
+
+        while (hold < end && plan_hold_end(plan, hold) > batch_until)
+            hold++;
+        if (hold < end && plan_hold_end(plan, hold) > last &&
+            is_open(plan, node, start, query->length_s))
+            last = plan_hold_end(plan, hold);
     }
     return last;
 }

@@ -1,8 +1,7 @@
 /* Fitting: where and when one alternative of a job can run. */
 #pragma once
 
-#include "policies/placement.h"
-#include "policies/plan.h"
+#include "policies/bounds.h"
 
 /* What a job is tried against. Each leaves less room than the one before. */
 enum fit_view {
@@ -14,8 +13,8 @@ enum fit_view {
 
 struct fitter {
     struct plan plan;
+    struct bounds_cache bounds;
     offer_list offers;
-    id_list open_nodes;
     slice_list slices; /* The allocation that the last successful fit_place found. */
 };
 

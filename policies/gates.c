@@ -1,5 +1,7 @@
 #include "policies/gates.h"
 
+#include "policies/prospects.h"
+
 static bool is_met(enum dependency_kind kind, enum job_fate fate)
 {
     return kind == AFTER_OK       ? fate == FATE_COMPLETED
@@ -182,6 +184,7 @@ void gates_file(struct sched *sched, struct job *job)
             id_list_has(&sched->limits.exempt_jobs, spec->number) ? spec->number : ID_NONE,
         .era = era,
         .besteffort = spec->besteffort,
+        .looks_far = spec->besteffort && prospects_look_far(sched, job),
         .interactive = spec->interactive,
     };
 
@@ -205,8 +208,10 @@ job_pointers gates_unfile_all(struct sched *sched)
 {
     job_pointers jobs = {0};
 
-    ARRAY_EACH (entry, sched->queue.entries) {
-        for (struct job *job = entry->class ? entry->class->jobs.first : NULL; job; job = job->next)
+    for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
+        const struct job_class *class = queue_slot(&sched->queue, i);
+
+        for (struct job *job = class ? class->jobs.first : NULL; job; job = job->next)
             ARRAY_PUSH(jobs, job);
     }
     queue_empty(&sched->queue);

@@ -344,6 +344,23 @@ uint32_t limits_narrow(const struct limits *limits, const struct job *job,
     return ID_NONE;
 }
 
+bool limits_may_narrow_besteffort(const struct limits *limits, const struct job *job)
+{
+    const struct request *request = job->spec.request;
+    bool any_varies = false;
+
+    for (uint32_t i = 0; i < request->alternative_count; i++)
+        any_varies |= size_varies(&request->alternatives[i]);
+    ARRAY_EACH (index, *limits_of(limits, job)) {
+        const struct limit *limit = limit_at(limits, *index);
+
+        if (acts_before_start(limit) && covers(limit, job, true) &&
+            (limit->gpu_type != ID_NONE || (any_varies && limit->measure != MEASURE_JOBS)))
+            return true;
+    }
+    return false;
+}
+
 uint32_t limits_broken(const struct limits *limits, const struct job *job,
                        const struct limit_case *circumstances, const struct query *query,
                        struct allocation allocation)

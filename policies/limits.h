@@ -57,6 +57,9 @@ struct limit_case {
 uint32_t limits_narrow(const struct limits *limits, const struct job *job,
                        const struct limit_case *circumstances, struct query *query);
 
+/* False if no limit can ever narrow the job's queries as a besteffort job. */
+bool limits_may_narrow_besteffort(const struct limits *limits, const struct job *job);
+
 /* The first limit that a narrowed query's allocation would break, or ID_NONE. */
 uint32_t limits_broken(const struct limits *limits, const struct job *job,
                        const struct limit_case *circumstances, const struct query *query,

@@ -3,12 +3,12 @@
 
 static const struct job *first_to_start(struct sched *sched, int64_t depth)
 {
-    bool has_besteffort = sched->queue.besteffort_count > 0 || sched->limits.any_demotes;
-    struct walk walk = {.depth = depth, .seeks_start = true, .keeps_plan = has_besteffort};
+    int64_t besteffort_s = walk_besteffort_reach_s(sched);
+    struct walk walk = {.depth = depth, .seeks_start = true, .keeps_plan_s = besteffort_s};
 
     walk_regular(sched, &walk);
-    walk.keeps_plan = false;
-    if (!walk.found && has_besteffort)
+    walk.keeps_plan_s = 0;
+    if (!walk.found && besteffort_s)
         walk_besteffort(sched, &walk);
     return walk.found;
 }

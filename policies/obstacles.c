@@ -227,17 +227,19 @@ static void list_wantings(struct sched *sched, struct survey_scratch *scratch, i
     scratch->stamp++;
     queue_begin(&sched->queue, sched->now);
     plan_begin(&sched->fitter.plan, sched->now, false);
-    ARRAY_EACH (entry, sched->queue.entries) {
-        if (!entry->class || entry->gpus == 0)
+    queue_begin_walk(&sched->queue, sched->now);
+    for (const struct job *first; (first = queue_next(&sched->queue, &QUEUE_WHOLE));) {
+        int64_t gpus = first->spec.request->least.gpus;
+
+        if (gpus == 0)
             continue;
 
-        const struct job *first = entry->class->jobs.first;
         const struct request_notes *notes = study_request(sched, scratch, first->spec.request);
         struct wanting wanting = {first, 0, obstacle_of(sched, first, notes->lack), notes->types,
                                   SIZE_MAX};
 
         for (const struct job *job = first; job && wanting.gpus < spare_count; job = job->next)
-            wanting.gpus += entry->gpus;
+            wanting.gpus += gpus;
         ARRAY_PUSH(scratch->wantings, wanting);
     }
 }

@@ -9,22 +9,27 @@ static void schedule(struct sched *sched, int64_t depth)
     const struct settings *settings = &sched->site->settings;
     bool evicts =
         settings->besteffort.rule == BESTEFFORT_PLANNED && sched->cluster.besteffort_jobs > 0;
-    bool has_besteffort = sched->queue.besteffort_count > 0 || sched->limits.any_demotes;
-    struct walk walk = {
-        .depth = depth, .starts = true, .stops = true, .keeps_plan = evicts || has_besteffort};
+    int64_t evict_s = evicts ? settings->backfill.security_time_s + 1 : 0;
 
     if (sched->queue.job_count == 0 && !evicts)
         return;
     if (evicts && settings->main.kills_delay_starts) {
-        walk_regular(sched, &(struct walk){.depth = depth, .keeps_plan = true});
+        walk_regular(sched, &(struct walk){.depth = depth, .keeps_plan_s = evict_s});
         if (evict_claimed(sched, settings->backfill.security_time_s))
             return;
     }
+
+    int64_t besteffort_s = walk_besteffort_reach_s(sched);
+    struct walk walk = {.depth = depth,
+                        .starts = true,
+                        .stops = true,
+                        .keeps_plan_s = max64(evict_s, besteffort_s)};
+
     walk_regular(sched, &walk);
     if (evicts)
         evict_claimed(sched, settings->backfill.security_time_s);
-    walk.keeps_plan = false;
-    if (has_besteffort)
+    walk.keeps_plan_s = 0;
+    if (besteffort_s)
         walk_besteffort(sched, &walk);
 }
 

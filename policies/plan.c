@@ -33,6 +33,7 @@ void plan_begin(struct plan *plan, sched_time now, bool hides_besteffort)
     plan->claimed.count = 0;
     plan_reveal(plan);
     plan->now = now;
+    plan->first_claim_end = TIME_NEVER;
     plan->hides_besteffort = hides_besteffort;
     plan->padding_s = plan_padding_s(plan->cluster->site);
     ARRAY_EACH (booking, plan->cluster->bookings)
@@ -129,8 +130,19 @@ void plan_claim(struct plan *plan, const struct claim *claim)
     if (planned->claims.count == 0)
         ARRAY_PUSH(plan->claimed, claim->node);
     ARRAY_PUSH(planned->claims, *claim);
+    if (claim->during.until > plan->now)
+        plan->first_claim_end = min64(plan->first_claim_end, claim->during.until);
     if (planned->built_in == plan->round)
         subtract(&planned->steps, claim);
+}
+
+sched_time plan_first_release(const struct plan *plan)
+{
+    sched_time first_end = TIME_NEVER;
+
+    for (int64_t i = 0; i < plan->cluster->size.nodes; i++)
+        first_end = min64(first_end, plan->cluster->first_ends[i]);
+    return min64(plan_release(plan, first_end), plan->first_claim_end);
 }
 
 void plan_started(struct plan *plan, const struct job *job)

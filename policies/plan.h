@@ -27,6 +27,7 @@ struct plan {
     int64_t padding_s;     /* Kept free after every job. */
     bool hides_besteffort; /* What besteffort jobs hold counts as free. */
     uint64_t round;
+    sched_time first_claim_end; /* After `now`. */
     size_t closed_count;
     int64_t lifted_count;
     struct plan_node *nodes;
@@ -39,6 +40,14 @@ static inline int64_t plan_padding_s(const struct site *site)
     int64_t security_s = site->settings.backfill.security_time_s;
 
     return security_s ? security_s + 1 : 0;
+}
+
+/* How long a waiting besteffort job is planned for; TIME_NEVER if that is each job's own limit. */
+static inline int64_t besteffort_planned_s(const struct site *site)
+{
+    int64_t fixed_s = site->settings.besteffort.plan_s;
+
+    return fixed_s ? fixed_s + plan_padding_s(site) : TIME_NEVER;
 }
 
 void plan_init(struct plan *plan, const struct cluster *cluster);
@@ -61,15 +70,32 @@ void plan_close(struct plan *plan, uint32_t node);
 /* Takes a running job out of the plan, or puts it back. */
 void plan_lift(struct plan *plan, struct job *job, bool is_lifted);
 
-/* When the plan expects a hold to be free. An overdue job is taken to end now. */
+/* When the plan expects to be free what is held until `end`. An overdue job is taken to end now. */
+static inline sched_time plan_release(const struct plan *plan, sched_time end)
+{
+    return max64(max64(end, plan->now) + plan->padding_s, plan->now + 1);
+}
+
 static inline sched_time plan_hold_end(const struct plan *plan, const struct hold *hold)
 {
-    return max64(max64(hold->end, plan->now) + plan->padding_s, plan->now + 1);
+    return plan_release(plan, hold->end);
+}
+
+/* Nothing comes free in the plan before this, on any node; TIME_NEVER or more if nothing does. */
+sched_time plan_first_release(const struct plan *plan);
+
+/* Whether all that is free now stays free. */
+static inline bool plan_is_bare(const struct plan *plan)
+{
+    return plan->claimed.count == 0 && plan->closed_count == 0;
 }
 
 /* What is free on the node now, whatever is claimed or closed. */
 static inline struct room plan_free_now(const struct plan *plan, uint32_t node)
 {
+    if (plan->lifted_count == 0)
+        return plan->cluster->free[plan->hides_besteffort][node];
+
     const struct cluster_node *state = &plan->cluster->nodes[node];
     struct room taken = room_minus(state->taken, plan->nodes[node].lifted);
 

@@ -7,10 +7,10 @@ static int64_t tier_of(const struct sched *sched, const struct job *job)
     return sched->site->partitions.items[job->spec.request->partition].tier;
 }
 
-bool preempt_is_possible(const struct sched *sched, const struct job *job,
-                         const struct options *options, bool any_over_limit)
+bool preempt_is_possible(const struct sched *sched, const struct job *job, bool as_besteffort,
+                         bool any_over_limit)
 {
-    if (options->circumstances.as_besteffort)
+    if (as_besteffort)
         return job->id == sched->promoted;
     return any_over_limit ||
            (sched->cluster.besteffort_jobs > 0 && !sched->fitter.plan.hides_besteffort) ||

@@ -1,12 +1,5 @@
 #include "policies/queue.h"
 
-static bool is_ahead(const struct position *a, const struct position *b)
-{
-    if (a->band != b->band)
-        return a->band > b->band;
-    return a->priority != b->priority ? a->priority > b->priority : a->tie < b->tie;
-}
-
 /* OAR takes users in whatever order its database returns them. Here that is the site's order,
  * shuffled in every replica.
  */
@@ -29,17 +22,27 @@ static struct position position_of(const struct queue *queue, const struct job *
 
 void queue_clear(struct queue *queue)
 {
-    ARRAY_EACH (entry, queue->entries)
-        free(entry->class);
+    queue_empty(queue);
     while (queue->spare) {
         struct job_class *class = queue->spare;
 
         queue->spare = class->next;
         free(class);
     }
-    free(queue->entries.items);
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        lane_clear(&queue->lanes[i]);
     free(queue->by_request.items);
     free(queue->followers.items);
+}
+
+static int64_t shortest_limit_s(const struct job *job)
+{
+    const struct request *request = job->spec.request;
+    int64_t shortest_s = TIME_NEVER;
+
+    for (uint32_t i = 0; i < request->alternative_count; i++)
+        shortest_s = min64(shortest_s, planned_length(job_limit_s(job, &request->alternatives[i])));
+    return shortest_s;
 }
 
 static struct job_class *open_class(struct queue *queue, const struct job *job,
@@ -50,22 +53,18 @@ static struct job_class *open_class(struct queue *queue, const struct job *job,
     struct priority_terms terms;
 
     queue->spare = class->next;
-    *class = (struct job_class){
-        .key = *key,
-        .request = request,
-        .fixed_priority =
-            queue->order->fixed ? queue->order->fixed(queue->order_state, job, &terms) : 0,
-        .next = queue->by_request.items[request->id],
-    };
+    class->key = *key;
+    class->request = request;
+    class->jobs = (struct job_list){0};
+    class->width = lane_size(queue->counts_gpus ? request->least.gpus : request->least.cpus);
+    class->limit_s = lane_size(shortest_limit_s(job));
+    class->fixed_priority =
+        queue->order->fixed ? queue->order->fixed(queue->order_state, job, &terms) : 0;
+    class->next = queue->by_request.items[request->id];
     if (!queue->splits_classes)
         queue->by_request.items[request->id] = class;
-    if (queue->first_moved > queue->entries.count)
-        queue->first_moved = queue->entries.count;
-    ARRAY_PUSH(queue->entries, (struct queue_entry){.class = class,
-                                                    .cpus = request->least.cpus,
-                                                    .gpus = (int32_t)request->least.gpus,
-                                                    .besteffort = key->besteffort,
-                                                    .has_moved = true});
+    queue->class_count++;
+    lane_add(&queue->lanes[key->besteffort], class);
     return class;
 }
 
@@ -79,16 +78,18 @@ static void close_class(struct queue *queue, struct job_class *class)
         *link = class->next;
     class->next = queue->spare;
     queue->spare = class;
+    queue->class_count--;
 }
 
 void queue_empty(struct queue *queue)
 {
-    ARRAY_EACH (entry, queue->entries) {
-        if (entry->class)
-            close_class(queue, entry->class);
+    for (size_t i = 0; i < queue_slot_count(queue); i++) {
+        if (queue_slot(queue, i))
+            close_class(queue, queue_slot(queue, i));
     }
-    queue->entries.count = queue->first_moved = queue->next_entry = 0;
-    queue->job_count = queue->besteffort_count = 0;
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        lane_empty(&queue->lanes[i]);
+    queue->job_count = queue->besteffort_count = queue->far_looking_count = 0;
 }
 
 /* A class stays in order of priority only if each job is behind the one before in both age and
@@ -96,7 +97,8 @@ void queue_empty(struct queue *queue)
 static bool can_join(const struct job_class *class, const struct job *job,
                      const struct class_key *key)
 {
-    return memcmp(&class->key, key, sizeof *key) == 0 && class->jobs.last->rank < job->rank &&
+    return class->key.association == key->association &&
+           memcmp(&class->key, key, sizeof *key) == 0 && class->jobs.last->rank < job->rank &&
            class->jobs.last->eligible <= job->eligible;
 }
 
@@ -113,17 +115,7 @@ void queue_add(struct queue *queue, struct job *job, const struct class_key *key
     job_list_append(&job->class->jobs, job);
     queue->job_count++;
     queue->besteffort_count += key->besteffort;
-}
-
-/* In a walk the class is mostly the one just passed, so the search begins there. */
-static size_t entry_of(const struct queue *queue, const struct job_class *class)
-{
-    size_t index = queue->next_entry;
-
-    do
-        index = (index ? index : queue->entries.count) - 1;
-    while (queue->entries.items[index].class != class);
-    return index;
+    queue->far_looking_count += key->looks_far;
 }
 
 void queue_remove(struct queue *queue, struct job *job)
@@ -134,66 +126,49 @@ void queue_remove(struct queue *queue, struct job *job)
     job->class = NULL;
     queue->job_count--;
     queue->besteffort_count -= class->key.besteffort;
+    queue->far_looking_count -= class->key.looks_far;
     if (job->previous)
         return;
-
-    size_t index = entry_of(queue, class);
-
-    queue->entries.items[index].has_moved = true;
-    if (index < queue->first_moved)
-        queue->first_moved = index;
-    if (!class->jobs.first) {
-        queue->entries.items[index].class = NULL;
+    lane_note_move(&queue->lanes[class->key.besteffort], class);
+    if (!class->jobs.first)
         close_class(queue, class);
-    }
 }
 
-static int compare_entries(const void *a, const void *b)
+static void locate(const struct queue *queue, struct job_class *class)
 {
-    const struct position *left = &((const struct queue_entry *)a)->position;
-    const struct position *right = &((const struct queue_entry *)b)->position;
-
-    return is_ahead(right, left) - is_ahead(left, right);
+    if (class)
+        class->position = position_of(queue, class->jobs.first);
 }
 
-/* Drops empty classes and sorts the rest. They are mostly in order already, which suits insertion
- * sort; when they turn out not to be, qsort takes over.
- */
-static void tidy(struct queue *queue, bool all_moved)
+static void begin(struct queue *queue, bool all_moved)
 {
-    struct queue_entry *entries = queue->entries.items;
-    size_t kept = all_moved ? 0 : queue->first_moved;
-    size_t budget = 16 * queue->entries.count;
-
-    for (size_t i = kept; i < queue->entries.count; i++) {
-        struct queue_entry entry = entries[i];
-        size_t at = kept;
-
-        if (!entry.class)
-            continue;
-        if (all_moved || entry.has_moved) {
-            entry.position = position_of(queue, entry.class->jobs.first);
-            entry.has_moved = false;
+    for (struct lane *lane = queue->lanes; lane < queue->lanes + LANE_COUNT; lane++) {
+        if (all_moved) {
+            ARRAY_EACH (class, lane->classes)
+                locate(queue, *class);
+            lane_sort_all(lane);
+        } else if (lane->moved.count > 0) {
+            ARRAY_EACH (index, lane->moved)
+                locate(queue, lane->classes.items[*index]);
+            lane_sort_moved(lane);
         }
-        for (; at > 0 && budget && is_ahead(&entry.position, &entries[at - 1].position);
-             budget--, at--)
-            entries[at] = entries[at - 1];
-        entries[at] = entry;
-        kept++;
+        lane->next = 0;
     }
-    queue->entries.count = queue->first_moved = kept;
-    if (!budget)
-        ARRAY_SORT(queue->entries, compare_entries);
+    queue->followers.count = 0;
 }
 
 void queue_begin(struct queue *queue, sched_time now)
 {
-    bool all_moved = queue->order->refresh && queue->order->refresh(queue->order_state, now);
+    begin(queue, queue->order->refresh && queue->order->refresh(queue->order_state, now));
+}
 
-    if (all_moved || queue->first_moved < queue->entries.count)
-        tidy(queue, all_moved);
-    queue->next_entry = 0;
-    queue->followers.count = 0;
+/* The refresh that is left out stays due, so the next one locates all classes anew. */
+void queue_begin_walk(struct queue *queue, sched_time now)
+{
+    if (queue->class_count > 1)
+        queue_begin(queue, now);
+    else
+        begin(queue, false);
 }
 
 void queue_follow(struct queue *queue, struct job *job)
@@ -208,7 +183,8 @@ void queue_follow(struct queue *queue, struct job *job)
 
     struct follower *heap = queue->followers.items;
 
-    for (; at > 0 && is_ahead(&follower.position, &heap[(at - 1) / 2].position); at = (at - 1) / 2)
+    for (; at > 0 && position_is_ahead(&follower.position, &heap[(at - 1) / 2].position);
+         at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = follower;
 }
@@ -221,9 +197,10 @@ static struct job *take_follower(struct queue *queue)
     size_t at = 0;
 
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && is_ahead(&heap[child + 1].position, &heap[child].position))
+        if (child + 1 < count &&
+            position_is_ahead(&heap[child + 1].position, &heap[child].position))
             child++;
-        if (!is_ahead(&heap[child].position, &heap[count].position))
+        if (!position_is_ahead(&heap[child].position, &heap[count].position))
             break;
         heap[at] = heap[child];
     }
@@ -233,17 +210,23 @@ static struct job *take_follower(struct queue *queue)
 
 struct job *queue_next(struct queue *queue, const struct queue_filter *filter)
 {
-    const struct queue_entry *entries = queue->entries.items;
-    size_t index = queue->next_entry;
+    struct lane *best = NULL;
+    const struct position *first =
+        queue->followers.count ? &queue->followers.items->position : NULL;
 
-    while (index < queue->entries.count && !queue_filter_passes(filter, &entries[index]))
-        index++;
-    queue->next_entry = index;
-    if (index == queue->entries.count)
-        return queue->followers.count ? take_follower(queue) : NULL;
-    if (queue->followers.count &&
-        is_ahead(&queue->followers.items[0].position, &entries[index].position))
-        return take_follower(queue);
-    queue->next_entry++;
-    return entries[index].class->jobs.first;
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        struct lane *lane = &queue->lanes[i];
+
+        if (!filter->takes[i])
+            continue;
+        lane->next = lane_find(lane, lane->next, filter->sieve);
+        if (lane->next < lane->classes.count &&
+            (!first || position_is_ahead(&lane->classes.items[lane->next]->position, first))) {
+            best = lane;
+            first = &lane->classes.items[lane->next]->position;
+        }
+    }
+    if (best)
+        return best->classes.items[best->next++]->jobs.first;
+    return first ? take_follower(queue) : NULL;
 }

@@ -5,44 +5,14 @@
  */
 #pragma once
 
+#include "policies/lane.h"
 #include "policies/order.h"
 
-/* All that a pass can tell two jobs apart by, beside their request and age. No padding. */
-struct class_key {
-    int64_t band; /* Decides the order before any priority does; higher first. */
-    int64_t boost;
-    int64_t default_limit_s;
-    uint32_t association;
-    uint32_t qos;
-    int32_t nice;
-    uint32_t exempt_number; /* The job's number if some limit exempts it by that; else ID_NONE. */
-    uint32_t era;           /* How many exempt ranges had begun or ended at its submission. */
-    uint16_t besteffort;
-    uint16_t interactive;
-};
-
-struct job_class {
-    struct class_key key;
-    const struct request *request;
-    struct job_list jobs;
-    double fixed_priority;
-    struct job_class *next; /* Of the same request, or in the list of spare ones. */
-};
-
-struct position {
-    int64_t band;
-    double priority;
-    uint64_t tie;
-};
-
-/* What a pass needs to know of a class without following a pointer. */
-struct queue_entry {
-    struct position position; /* Of its first job. */
-    struct job_class *class;  /* NULL once it is empty. */
-    int64_t cpus;             /* The least that its jobs take. */
-    int32_t gpus;
-    bool besteffort;
-    bool has_moved;
+/* A class's `besteffort` is the index of its lane. */
+enum lane_kind {
+    LANE_REGULAR,
+    LANE_BESTEFFORT,
+    LANE_COUNT,
 };
 
 /* A class's later job, once the pass has seen those before it. */
@@ -55,17 +25,16 @@ struct queue {
     const struct order_stage *order;
     void *order_state;
     bool splits_classes; /* Each job is a class. */
+    bool counts_gpus;    /* Widths are GPUs, not CPUs. */
     uint64_t shuffle;    /* Of the users, where ties go by user; 0 for none. */
     size_t job_count;
     size_t besteffort_count;
-    ARRAY(struct queue_entry) entries;
-    size_t first_moved; /* Entries before this one are in order and unchanged. */
-    ARRAY(struct job_class *) by_request;
+    size_t far_looking_count;
+    size_t class_count;
+    struct lane lanes[LANE_COUNT];
+    class_list by_request;
     struct job_class *spare;
-
-    /* The walk in progress. */
-    size_t next_entry;
-    ARRAY(struct follower) followers; /* A heap. */
+    ARRAY(struct follower) followers; /* Of the walk in progress. A heap. */
 };
 
 /* Frees the classes. The jobs and the order's state are the caller's. */
@@ -78,23 +47,34 @@ void queue_empty(struct queue *queue);
 void queue_add(struct queue *queue, struct job *job, const struct class_key *key);
 void queue_remove(struct queue *queue, struct job *job);
 
+/* To visit the classes in no particular order. Some of the slots are NULL. */
+static inline size_t queue_slot_count(const struct queue *queue)
+{
+    return queue->lanes[LANE_REGULAR].classes.count + queue->lanes[LANE_BESTEFFORT].classes.count;
+}
+
+static inline struct job_class *queue_slot(const struct queue *queue, size_t index)
+{
+    const class_list *regular = &queue->lanes[LANE_REGULAR].classes;
+
+    return index < regular->count
+               ? regular->items[index]
+               : queue->lanes[LANE_BESTEFFORT].classes.items[index - regular->count];
+}
+
 /* Brings priorities up to date, and begins a walk in their order. */
 void queue_begin(struct queue *queue, sched_time now);
 
-/* Which classes a walk leaves out. */
+/* For a caller that needs the order and not the priorities, which a single class does without. */
+void queue_begin_walk(struct queue *queue, sched_time now);
+
+/* Which classes a walk takes. During a walk it may only get tighter. */
 struct queue_filter {
-    bool regular;
-    bool besteffort;
-    int64_t most_cpus;
-    int64_t most_gpus;
+    bool takes[LANE_COUNT];
+    struct sieve sieve;
 };
 
-static inline bool queue_filter_passes(const struct queue_filter *filter,
-                                       const struct queue_entry *entry)
-{
-    return entry->cpus <= filter->most_cpus && entry->gpus <= filter->most_gpus && entry->class &&
-           (entry->besteffort ? filter->besteffort : filter->regular);
-}
+#define QUEUE_WHOLE ((struct queue_filter){{true, true}, SIEVE_OPEN})
 
 /* The next job of the walk, or NULL. The rest of its class is left out, unless the caller hands the
  * job's `next` to queue_follow.

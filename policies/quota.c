@@ -30,10 +30,10 @@ static void list_uses(struct sched *sched, uint32_t limit, const struct limit_to
             !id_list_has(limits_of(&sched->limits, job), limit))
             continue;
 
-        struct hold hold = {.end = job->start + planned_length(job->limit_s)};
+        sched_time end = job->start + planned_length(job->limit_s);
         struct quota_use use = {limits_share(&sched->limits, limit, job, job->runs_besteffort,
                                              job_allocation(job), job->limit_s),
-                                {sched->now, plan_hold_end(&sched->fitter.plan, &hold)}};
+                                {sched->now, plan_release(&sched->fitter.plan, end)}};
 
         if (use.share.amount > 0)
             ARRAY_PUSH(sched->quota_uses, use);

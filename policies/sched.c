@@ -14,6 +14,7 @@ struct sched *sched_create(const struct site *site, sched_time origin)
     sched->retry_at = sched->next_reservation_end = sched->last_preemptible_start = TIME_NEVER;
     sched->promoted = sched->equalized = JOB_NONE;
     cluster_init(&sched->cluster, site);
+    sched->queue.counts_gpus = sched->cluster.size.gpus > 0;
     fitter_init(&sched->fitter, &sched->cluster);
     sched_configure(sched, site);
     return sched;

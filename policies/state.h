@@ -113,7 +113,8 @@ struct sched {
     /* Scratch for passes. */
     struct fitter fitter;
     struct options options;
-    struct options deferred_options;
+    struct options spare_options; /* For another job than the one being tried. */
+    uint64_t walk_count;
     job_pointers deferred;
     job_pointers victims;
     ARRAY(int64_t) user_counts;

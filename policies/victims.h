@@ -13,8 +13,8 @@ static inline bool is_stoppable(const struct sched *sched, const struct job *job
 }
 
 /* False if the job surely has no right to any running job's place. */
-bool preempt_is_possible(const struct sched *sched, const struct job *job,
-                         const struct options *options, bool any_over_limit);
+bool preempt_is_possible(const struct sched *sched, const struct job *job, bool as_besteffort,
+                         bool any_over_limit);
 
 /* Lifts from the plan all jobs whose place this one may take, and lists them in sched->victims.
  * Returns whether there are any.

@@ -1,126 +1,23 @@
-/* The walk decides as if it tried every job in turn against a complete plan. It saves work in
- * three ways, none of which changes a decision:
+/* The walk decides as if it tried every job in turn against a complete plan. It saves work in four
+ * ways, none of which changes a decision:
  *
- * - A reservation matters only to a later job that could otherwise start or preempt. So it is
- * worked out when such a job comes, and nothing has changed in between.
- * - Within a walk, room and limits only get tighter. Once no reservations are left, a job that
- *   fails speaks for the rest of its class, and so does one that is larger than all that is free.
- * - When no class could start or preempt even on an empty plan, the walk is over.
+ * - Reservations are made only for the sake of a job that could otherwise act (reservations.h).
+ * - When no class can act any more (prospects.h), the walk is over.
+ * - Once no reservations are left, a job that fails speaks for the rest of its class, and so does
+ * one that is larger than all that is free.
+ * - Besteffort jobs that are all planned for the same short time get no reservations if none could
+ *   begin within that time, for then none is in another's way.
  */
-#include "policies/walk.h"
-
 #include "policies/lifecycle.h"
 #include "policies/options.h"
-#include "policies/victims.h"
-
-struct walker {
-    struct sched *sched;
-    struct walk *walk;
-    struct limit_case circumstances;
-    bool may_preempt; /* False if no job of this walk can. */
-    bool is_capped;   /* The caps on jobs tried may bind, so every job must be counted. */
-    int64_t tried;
-    int64_t started;
-    int64_t reservations_left;
-    sched_time horizon;
-    uint32_t demoted_by; /* Of the job being tried. */
-};
+#include "policies/prospects.h"
+#include "policies/reservations.h"
 
 enum verdict {
     GO_ON,
-    GO_ON_STARTED,
     DROP_CLASS,
     END_WALK,
 };
-
-static bool find_options(const struct walker *walker, const struct job *job,
-                         struct options *options)
-{
-    return options_find(walker->sched, job, &walker->circumstances, options);
-}
-
-static bool could_preempt(const struct walker *walker, const struct job *job,
-                          const struct options *options)
-{
-    return walker->may_preempt &&
-           preempt_is_possible(walker->sched, job, options, walker->walk->contends);
-}
-
-static void note_start(const struct walker *walker, const struct job *job, sched_time start)
-{
-    if (job == walker->walk->target)
-        walker->walk->target_start = start;
-    if (walker->walk->forecast)
-        ARRAY_PUSH(*walker->walk->forecast, (struct expected_start){job->id, start});
-}
-
-/* The option that would finish first, the earlier one on a tie, and when it would start. */
-static const struct query *find_earliest(const struct walker *walker, const struct job *job,
-                                         const struct options *options, sched_time *start)
-{
-    const struct query *best = NULL;
-    sched_time finish = TIME_NEVER;
-
-    ARRAY_EACH (query, options->queries) {
-        int64_t length_s = planned_length(query->limit_s);
-        sched_time at = option_earliest(walker->sched, job, options, query, walker->sched->now,
-                                        min64(walker->horizon, finish - length_s - 1));
-
-        if (at != TIME_NEVER) {
-            best = query;
-            *start = at;
-            finish = at + length_s;
-        }
-    }
-    return best;
-}
-
-/* A job need not wait for those that it may preempt, so it is planned without them. */
-static void reserve(const struct walker *walker, const struct job *job)
-{
-    struct sched *sched = walker->sched;
-    const struct settings *settings = &sched->site->settings;
-    struct options *options = &sched->deferred_options;
-    sched_time start = TIME_NEVER;
-
-    find_options(walker, job, options);
-
-    bool has_lifted = could_preempt(walker, job, options) && preempt_lift_all(sched, job, options);
-    const struct query *query = find_earliest(walker, job, options, &start);
-
-    if (query && start > sched->now && settings->backfill.batch_s)
-        start = option_earliest(sched, job, options, query,
-                                fit_batch_end(&sched->fitter, query, start), TIME_NEVER);
-    if (query && start != TIME_NEVER) {
-        struct time_range during = {start, start + query->length_s};
-
-        if (settings->backfill.resolution_s > 1) {
-            during.from = round_down(during.from, settings->backfill.resolution_s);
-            during.until = round_down(during.until, settings->backfill.resolution_s);
-        }
-        INVARIANT(fit_place(&sched->fitter, query, FIT_PLAN, start));
-        option_claim(sched, job, options, query, during, settings->backfill.whole_nodes);
-        note_start(walker, job, start);
-    }
-    if (has_lifted)
-        preempt_put_back(sched);
-}
-
-static void complete_plan(const struct walker *walker)
-{
-    ARRAY_EACH (job, walker->sched->deferred)
-        reserve(walker, *job);
-    walker->sched->deferred.count = 0;
-}
-
-static bool may_reserve(const struct walker *walker, const struct job *job)
-{
-    const struct sched *sched = walker->sched;
-
-    return walker->reservations_left > 0 &&
-           (sched->now - job->eligible >= sched->site->settings.backfill.min_age_s ||
-            walker->walk->is_unbounded);
-}
 
 /* Whether a moldable job does better to wait for another alternative than to start as `now`. */
 static bool prefers_waiting(const struct walker *walker, const struct job *job,
@@ -129,15 +26,15 @@ static bool prefers_waiting(const struct walker *walker, const struct job *job,
     struct sched *sched = walker->sched;
     sched_time start = sched->now;
 
-    if (options->queries.count == 1 || !may_reserve(walker, job))
+    if (options->queries.count == 1 || !reservations_admit(walker, job))
         return false;
-    find_earliest(walker, job, options, &start);
+    reservations_find(walker, job, options, &start);
     fit_place(&sched->fitter, now, FIT_PLAN, sched->now);
     return start > sched->now;
 }
 
 /* The job fits the plan now. Its claim will evict any besteffort jobs that are in the way. */
-static enum verdict start_or_claim(const struct walker *walker, struct job *job,
+static enum verdict start_or_claim(struct walker *walker, struct job *job,
                                    const struct query *query)
 {
     struct sched *sched = walker->sched;
@@ -157,11 +54,13 @@ static enum verdict start_or_claim(const struct walker *walker, struct job *job,
                                   .besteffort = walker->circumstances.as_besteffort,
                                   .demoted_by = walker->demoted_by});
         plan_started(&sched->fitter.plan, job);
-        return GO_ON_STARTED;
+        walker->started++;
+        walker->options_of = NULL;
+        return GO_ON;
     }
     option_claim(sched, job, &sched->options, query,
                  (struct time_range){sched->now, sched->now + query->length_s}, false);
-    note_start(walker, job, sched->now);
+    walker_note_start(walker, job, sched->now);
     return GO_ON;
 }
 
@@ -200,7 +99,8 @@ static enum verdict leave_waiting(struct walker *walker, struct job *job)
     enum verdict passed_over = walker->is_capped || sched->options.is_narrowed ? GO_ON : DROP_CLASS;
 
     /* One that needs nodes that are down would keep the others waiting for nothing. */
-    if ((!blocks && !may_reserve(walker, job)) || !fits_service(sched, job))
+    if ((!blocks && (walker->skips_reservations || !reservations_admit(walker, job))) ||
+        !fits_service(sched, job))
         return passed_over;
     if (blocks)
         return sched->site->settings.main.block == BLOCK_ALL ||
@@ -208,38 +108,83 @@ static enum verdict leave_waiting(struct walker *walker, struct job *job)
                    ? END_WALK
                    : passed_over;
     walker->reservations_left--;
+    walker->has_narrowed |= sched->options.is_narrowed;
     ARRAY_PUSH(sched->deferred, job);
     return GO_ON;
 }
 
-/* On a single node, as in an SWF log, the totals say nearly all. The answer may be a false yes. */
-static bool may_fit_free(struct sched *sched, const struct request *request)
+/* Makes as many of the deferred reservations as it takes to tell whether they leave the job room.
+ */
+static const struct query *place_now(struct walker *walker, const struct job *job)
 {
-    if (sched->cluster.size.nodes > 1 || request->least.mem_mib > 0)
-        return request_fits_free(sched, request);
+    struct sched *sched = walker->sched;
 
-    struct room room = plan_free_now(&sched->fitter.plan, 0);
+    while (prospects_may_start(walker, job->class)) {
+        if (reservations_deferred(walker) > 0) {
+            reservations_make_next(walker);
+            continue;
+        }
 
-    return !sched->site->settings.placement.schedule_cpus ||
-           request->least.cpus <= max64(room.cpus, 0);
+        const struct query *query = options_place_now(sched, job, &sched->options);
+
+        if (!query && !sched->options.is_narrowed)
+            job->class->cannot_start_in = walker->number;
+        return query;
+    }
+    return NULL;
+}
+
+static enum verdict act(struct walker *walker, struct job *job)
+{
+    struct sched *sched = walker->sched;
+    const struct options *options = &sched->options;
+    const struct query *query = place_now(walker, job);
+
+    if (query)
+        return prefers_waiting(walker, job, options, query) ? leave_waiting(walker, job)
+                                                            : start_or_claim(walker, job, query);
+    if (walker_may_preempt(walker, job)) {
+        reservations_make_all(walker);
+        if (preempt_for(sched, job, options, walker->walk->stops)) {
+            walker_note_start(walker, job, sched->now);
+            return GO_ON;
+        }
+    }
+    if (!options->is_narrowed)
+        job->class->cannot_act_in = walker->number;
+    return leave_waiting(walker, job);
+}
+
+/* A class's options stay the same until a start changes what limits count. */
+static bool find_options(struct walker *walker, const struct job *job)
+{
+    struct sched *sched = walker->sched;
+
+    if (walker->options_of != job->class)
+        options_find(sched, job, &walker->circumstances, &sched->options);
+    walker->options_of = job->class;
+    return sched->options.queries.count > 0;
 }
 
 static enum verdict try_job(struct walker *walker, struct job *job)
 {
     struct sched *sched = walker->sched;
     const struct settings *settings = &sched->site->settings;
-    struct options *options = &sched->options;
 
+    if (walker->is_capped &&
+        sched->user_counts.items[job->user] >= settings->backfill.max_user_jobs) {
+        job->class->cannot_act_in = walker->number;
+        return DROP_CLASS;
+    }
     if (walker->circumstances.as_besteffort && !job->spec.besteffort) {
-        walker->demoted_by = options_demoted_by(sched, job, options);
+        walker->demoted_by = options_demoted_by(sched, job, &sched->spare_options);
         if (walker->demoted_by == ID_NONE)
             return GO_ON;
     }
-    if (!find_options(walker, job, options))
-        return options->is_narrowed ? GO_ON : DROP_CLASS;
+    if (!find_options(walker, job))
+        return sched->options.is_narrowed ? GO_ON : DROP_CLASS;
     if (walker->is_capped) {
-        if (sched->user_counts.items[job->user]++ >= settings->backfill.max_user_jobs)
-            return DROP_CLASS;
+        sched->user_counts.items[job->user]++;
         if (sched->partition_counts.items[job->spec.request->partition]++ >=
             settings->backfill.max_partition_jobs)
             return GO_ON;
@@ -247,67 +192,8 @@ static enum verdict try_job(struct walker *walker, struct job *job)
             walker->started >= settings->backfill.max_starts)
             return END_WALK;
     }
-    if (may_fit_free(sched, job->spec.request)) {
-        complete_plan(walker);
-
-        const struct query *query = options_place_now(sched, job, options);
-
-        if (query)
-            return prefers_waiting(walker, job, options, query)
-                       ? leave_waiting(walker, job)
-                       : start_or_claim(walker, job, query);
-    }
-    if (could_preempt(walker, job, options)) {
-        complete_plan(walker);
-        if (preempt_for(sched, job, options, walker->walk->stops)) {
-            note_start(walker, job, sched->now);
-            return GO_ON;
-        }
-    }
-    return leave_waiting(walker, job);
-}
-
-/* The classes of this walk; with `by_size`, only those that the cluster's free totals could hold.
- */
-static struct queue_filter filter_of(const struct walker *walker, bool by_size)
-{
-    const struct sched *sched = walker->sched;
-    const struct cluster *cluster = &sched->cluster;
-    struct queue_filter filter = {
-        .regular = !walker->circumstances.as_besteffort || sched->limits.any_demotes,
-        .besteffort = walker->circumstances.as_besteffort,
-        .most_cpus = INT64_MAX,
-        .most_gpus = INT64_MAX,
-    };
-    struct totals hidden =
-        sched->fitter.plan.hides_besteffort ? cluster->besteffort : (struct totals){0};
-
-    if (!by_size || walker->may_preempt)
-        return filter;
-    filter.most_gpus = cluster->size.gpus - cluster->taken.gpus + hidden.gpus;
-    if (sched->site->settings.placement.schedule_cpus && !cluster->was_overbooked)
-        filter.most_cpus = cluster->size.cpus - cluster->taken.cpus + hidden.cpus;
-    return filter;
-}
-
-static bool any_could_act(const struct walker *walker)
-{
-    struct sched *sched = walker->sched;
-    struct queue_filter filter = filter_of(walker, true);
-
-    if (walker->may_preempt)
-        return true;
-    ARRAY_EACH (entry, sched->queue.entries) {
-        if (!queue_filter_passes(&filter, entry) || !may_fit_free(sched, entry->class->request))
-            continue;
-
-        const struct job *job = entry->class->jobs.first;
-
-        if (limits_of(&sched->limits, job)->count == 0 ||
-            find_options(walker, job, &sched->options) || sched->options.is_narrowed)
-            return true;
-    }
-    return false;
+    return job->class->cannot_act_in == walker->number ? leave_waiting(walker, job)
+                                                       : act(walker, job);
 }
 
 static struct walker walker_of(struct sched *sched, struct walk *walk, bool as_besteffort)
@@ -320,6 +206,7 @@ static struct walker walker_of(struct sched *sched, struct walk *walk, bool as_b
     return (struct walker){
         .sched = sched,
         .walk = walk,
+        .number = ++sched->walk_count,
         .circumstances = {.now = sched->now,
                           .as_besteffort = as_besteffort,
                           .plans_totals = settings->backfill.plans_limits && walk->depth > 0},
@@ -334,44 +221,99 @@ static struct walker walker_of(struct sched *sched, struct walk *walk, bool as_b
     };
 }
 
-static void walk_queue(struct sched *sched, struct walk *walk, bool as_besteffort)
+/* Whether the caller could see the reservations that are still to be made. */
+static bool owes_plan(const struct walker *walker)
 {
-    struct walker walker = walker_of(sched, walk, as_besteffort);
-    bool needs_plan = walk->keeps_plan || walk->target;
+    int64_t length_s = walker->walk->keeps_plan_s;
 
-    if (!needs_plan && !any_could_act(&walker))
-        return;
-    queue_begin(&sched->queue, sched->now);
+    return length_s > 0 && reservations_may_begin_within(walker, length_s);
+}
+
+/* How far ahead the besteffort walk looks, if no reservation begins within that time. */
+static int64_t besteffort_reach_s(const struct sched *sched)
+{
+    return sched->queue.far_looking_count > 0 || sched->limits.any_demotes ||
+                   sched->site->settings.backfill.resolution_s > 1
+               ? TIME_NEVER
+               : besteffort_planned_s(sched->site);
+}
+
+static void begin(struct walker *walker)
+{
+    struct sched *sched = walker->sched;
+
+    queue_begin_walk(&sched->queue, sched->now);
+    memset(walker->first_hope, 0, sizeof walker->first_hope);
     sched->deferred.count = 0;
-    if (walker.is_capped) {
+    walker->skips_reservations = walker->circumstances.as_besteffort &&
+                                 walker->walk->keeps_plan_s == 0 &&
+                                 !reservations_may_begin_within(walker, besteffort_reach_s(sched));
+    if (walker->is_capped) {
         sched->user_counts.count = 0;
         ARRAY_EXTEND(sched->user_counts, intern_count(&sched->site->users));
         sched->partition_counts.count = 0;
         ARRAY_EXTEND(sched->partition_counts, sched->site->partitions.count);
     }
-    struct queue_filter filter = filter_of(&walker, false);
+}
+
+static bool has_full_forecast(const struct walker *walker)
+{
+    const struct walk *walk = walker->walk;
+
+    return walk->forecast &&
+           (int64_t)(walk->forecast->count + reservations_deferred(walker)) >= walk->depth;
+}
+
+/* Whether a job that cannot act is of no consequence to later ones. */
+static bool only_acts_count(const struct walker *walker)
+{
+    return walker->walk->depth > 0 && !walker->is_capped &&
+           (walker->reservations_left == 0 || walker->skips_reservations);
+}
+
+static bool is_over(struct walker *walker)
+{
+    return !prospects_remain(walker) && !owes_plan(walker);
+}
+
+static void walk_queue(struct sched *sched, struct walk *walk, bool as_besteffort)
+{
+    struct walker walker = walker_of(sched, walk, as_besteffort);
+
+    if (is_over(&walker))
+        return;
+    begin(&walker);
+
+    struct queue_filter filter = prospects_filter(&walker, only_acts_count(&walker));
 
     for (struct job *job; (job = queue_next(&sched->queue, &filter));) {
         struct job *follower = job->next;
+        bool was_hopeless = job->class->cannot_act_in == walker.number;
         enum verdict verdict = try_job(&walker, job);
 
-        walker.started += verdict == GO_ON_STARTED;
-        if (verdict == END_WALK || job == walk->target)
+        if (verdict == END_WALK || job == walk->target || has_full_forecast(&walker))
             break;
-        if (walk->forecast &&
-            (int64_t)(walk->forecast->count + sched->deferred.count) >= walk->depth)
-            break;
-        if (verdict == GO_ON_STARTED && !needs_plan && walker.reservations_left > 0 &&
-            !any_could_act(&walker))
-            break;
+        if (only_acts_count(&walker))
+            filter = prospects_filter(&walker, true);
+        else if (!was_hopeless && walk->keeps_plan_s != TIME_NEVER && is_over(&walker))
+            return;
         if (verdict != DROP_CLASS)
             queue_follow(&sched->queue, follower);
-        if (verdict != DROP_CLASS && walk->depth > 0 && walker.reservations_left == 0 &&
-            !walker.is_capped)
-            filter = filter_of(&walker, true);
     }
-    if (needs_plan)
-        complete_plan(&walker);
+    if (reservations_deferred(&walker) > 0 && owes_plan(&walker))
+        reservations_make_all(&walker);
+}
+
+/* The regular walk only takes away from what this finds. */
+int64_t walk_besteffort_reach_s(struct sched *sched)
+{
+    if (sched->queue.besteffort_count == 0 && !sched->limits.any_demotes)
+        return 0;
+    plan_begin(&sched->fitter.plan, sched->now, false);
+
+    struct walker walker = walker_of(sched, &(struct walk){0}, true);
+
+    return prospects_remain(&walker) ? besteffort_reach_s(sched) : 0;
 }
 
 void walk_regular(struct sched *sched, struct walk *walk)

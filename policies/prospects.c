@@ -1,0 +1,134 @@
+#include "policies/prospects.h"
+
+#include "policies/options.h"
+
+/* On a single node, as in an SWF log, the totals say nearly all. */
+static bool may_fit_free(struct sched *sched, const struct request *request)
+{
+    if (sched->cluster.size.nodes > 1 || request->least.mem_mib > 0)
+        return request_fits_free(sched, request);
+
+    struct room room = plan_free_now(&sched->fitter.plan, 0);
+
+    return !sched->site->settings.placement.schedule_cpus ||
+           request->least.cpus <= max64(room.cpus, 0);
+}
+
+static bool may_fit_plan(const struct walker *walker, const struct job *job)
+{
+    struct sched *sched = walker->sched;
+    struct options *options = &sched->spare_options;
+    bool is_bare = plan_is_bare(&sched->fitter.plan);
+    /* A total that is full now bars a start now, whatever is planned for it. */
+    struct limit_case present = {.now = sched->now,
+                                 .as_besteffort = walker->circumstances.as_besteffort};
+
+    if (is_bare && limits_of(&sched->limits, job)->count == 0)
+        return true;
+    options_find(sched, job, &present, options);
+    /* Tighter limits can undo a narrowing, so it proves nothing. */
+    if (options->is_narrowed)
+        return true;
+    ARRAY_EACH (query, options->queries) {
+        if (is_bare || fit_exists(&sched->fitter, query, FIT_PLAN))
+            return true;
+    }
+    return false;
+}
+
+bool prospects_may_start(const struct walker *walker, struct job_class *class)
+{
+    if (class->cannot_start_in == walker->number)
+        return false;
+    if (may_fit_free(walker->sched, class->request) && may_fit_plan(walker, class->jobs.first))
+        return true;
+    class->cannot_start_in = walker->number;
+    return false;
+}
+
+static bool may_act(const struct walker *walker, struct job_class *class)
+{
+    return class->cannot_act_in != walker->number &&
+           (walker_may_preempt(walker, class->jobs.first) || prospects_may_start(walker, class));
+}
+
+/* The most that a job can get now, in all of the cluster. */
+static int32_t free_width(const struct sched *sched)
+{
+    const struct cluster *cluster = &sched->cluster;
+    struct totals hidden =
+        sched->fitter.plan.hides_besteffort ? cluster->besteffort : (struct totals){0};
+
+    if (sched->queue.counts_gpus)
+        return lane_size(cluster->size.gpus - cluster->taken.gpus + hidden.gpus);
+    if (!sched->site->settings.placement.schedule_cpus || cluster->was_overbooked)
+        return LANE_SIZE_MAX;
+    return lane_size(cluster->size.cpus - cluster->taken.cpus + hidden.cpus);
+}
+
+/* A job that lasts into the first step with less room must fit that step too. Only on a single node
+ * does one timeline tell where that is.
+ */
+static void sift_by_length(struct sched *sched, struct sieve *sieve)
+{
+    struct plan *plan = &sched->fitter.plan;
+
+    ARRAY_EACH (step, *plan_timeline(plan, 0)) {
+        int32_t width =
+            lane_size(sched->queue.counts_gpus ? bit_count(step->room.gpus) : step->room.cpus);
+
+        if (width < sieve->brief_width) {
+            sieve->lasting_width = width;
+            sieve->brief_s = lane_size(step->at - plan->now - plan->padding_s);
+            return;
+        }
+    }
+}
+
+struct queue_filter prospects_filter(const struct walker *walker, bool by_size)
+{
+    struct sched *sched = walker->sched;
+    bool as_besteffort = walker->circumstances.as_besteffort;
+    struct queue_filter filter = {
+        .takes = {[LANE_REGULAR] = !as_besteffort || sched->limits.any_demotes,
+                  [LANE_BESTEFFORT] = as_besteffort},
+        .sieve = SIEVE_OPEN,
+    };
+
+    if (!by_size || walker->may_preempt)
+        return filter;
+    filter.sieve.lasting_width = filter.sieve.brief_width = free_width(sched);
+    if (sched->cluster.size.nodes == 1 && sched->fitter.plan.claimed.count > 0 && !as_besteffort &&
+        filter.sieve.brief_width < LANE_SIZE_MAX)
+        sift_by_length(sched, &filter.sieve);
+    return filter;
+}
+
+bool prospects_remain(struct walker *walker)
+{
+    struct queue_filter filter = prospects_filter(walker, true);
+
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        const struct lane *lane = &walker->sched->queue.lanes[i];
+        size_t *hope = &walker->first_hope[i];
+
+        for (; filter.takes[i]; ++*hope) {
+            *hope = lane_find(lane, *hope, filter.sieve);
+            if (*hope == lane->classes.count)
+                break;
+            if (may_act(walker, lane->classes.items[*hope]))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool prospects_look_far(const struct sched *sched, const struct job *job)
+{
+    const struct request *request = job->spec.request;
+
+    return request->alternative_count != 1 ||
+           planned_length(job_limit_s(job, request->alternatives)) <
+               sched->site->settings.besteffort.plan_s ||
+           limits_may_narrow_besteffort(&sched->limits, job);
+}

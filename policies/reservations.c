@@ -1,0 +1,89 @@
+#include "policies/reservations.h"
+
+#include "policies/options.h"
+
+const struct query *reservations_find(const struct walker *walker, const struct job *job,
+                                      const struct options *options, sched_time *start)
+{
+    const struct query *best = NULL;
+    sched_time finish = TIME_NEVER;
+
+    ARRAY_EACH (query, options->queries) {
+        int64_t length_s = planned_length(query->limit_s);
+        sched_time at = option_earliest(walker->sched, job, options, query, walker->sched->now,
+                                        min64(walker->horizon, finish - length_s - 1));
+
+        if (at != TIME_NEVER) {
+            best = query;
+            *start = at;
+            finish = at + length_s;
+        }
+    }
+    return best;
+}
+
+static sched_time round_to_resolution(const struct sched *sched, sched_time at)
+{
+    int64_t resolution_s = sched->site->settings.backfill.resolution_s;
+
+    return resolution_s > 1 ? round_down(at, resolution_s) : at;
+}
+
+/* A job need not wait for those that it may preempt, so it is planned without them. Returns whether
+ * it found a place.
+ */
+static bool reserve(const struct walker *walker, const struct job *job)
+{
+    struct sched *sched = walker->sched;
+    const struct settings *settings = &sched->site->settings;
+    struct options *options = &sched->spare_options;
+    sched_time start = TIME_NEVER;
+
+    options_find(sched, job, &walker->circumstances, options);
+
+    bool has_lifted = walker_may_preempt(walker, job) && preempt_lift_all(sched, job, options);
+    const struct query *query = reservations_find(walker, job, options, &start);
+
+    if (query && start > sched->now && settings->backfill.batch_s) {
+        sched_time batch_end = fit_batch_end(&sched->fitter, query, start);
+
+        if (batch_end > start)
+            start = option_earliest(sched, job, options, query, batch_end, TIME_NEVER);
+    }
+    if (start != TIME_NEVER) {
+        struct time_range during = {round_to_resolution(sched, start),
+                                    round_to_resolution(sched, start + query->length_s)};
+
+        INVARIANT(fit_place(&sched->fitter, query, FIT_PLAN, start));
+        option_claim(sched, job, options, query, during, settings->backfill.whole_nodes);
+        walker_note_start(walker, job, start);
+    }
+    if (has_lifted)
+        preempt_put_back(sched);
+    return start != TIME_NEVER;
+}
+
+void reservations_make_next(struct walker *walker)
+{
+    while (reservations_deferred(walker) > 0 &&
+           !reserve(walker, walker->sched->deferred.items[walker->next_deferred++]))
+        continue;
+}
+
+void reservations_make_all(struct walker *walker)
+{
+    while (reservations_deferred(walker) > 0)
+        reservations_make_next(walker);
+}
+
+/* Until something comes free, room and quotas only shrink: a job that fitted then would fit now. A
+ * narrowed job is the exception, since it may fit now and yet not start.
+ */
+bool reservations_may_begin_within(const struct walker *walker, int64_t length_s)
+{
+    const struct sched *sched = walker->sched;
+
+    return length_s == TIME_NEVER || walker->has_narrowed ||
+           round_to_resolution(sched, plan_first_release(&sched->fitter.plan)) <
+               sched->now + length_s;
+}

@@ -1,0 +1,44 @@
+/* A walk in progress, shared by walk.c, prospects.c and reservations.c. */
+#pragma once
+
+#include "policies/victims.h"
+#include "policies/walk.h"
+
+struct walker {
+    struct sched *sched;
+    struct walk *walk;
+    uint64_t number; /* No other walk has it. */
+    struct limit_case circumstances;
+    bool may_preempt; /* False if no job of this walk can. */
+    bool is_capped;   /* The caps on jobs tried may bind, so every job must be counted. */
+    int64_t tried;
+    int64_t started;
+    uint32_t demoted_by;                /* Of the job being tried. */
+    const struct job_class *options_of; /* The class for which sched->options holds, or NULL. */
+
+    /* Of reservations. */
+    int64_t reservations_left;
+    sched_time horizon;
+    size_t next_deferred;
+    bool has_narrowed; /* Limits have narrowed a job that has one. */
+    bool skips_reservations;
+
+    /* Of prospects: in each lane, no class before this one can act. */
+    size_t first_hope[LANE_COUNT];
+};
+
+static inline bool walker_may_preempt(const struct walker *walker, const struct job *job)
+{
+    return walker->may_preempt &&
+           preempt_is_possible(walker->sched, job, walker->circumstances.as_besteffort,
+                               walker->walk->contends);
+}
+
+static inline void walker_note_start(const struct walker *walker, const struct job *job,
+                                     sched_time start)
+{
+    if (job == walker->walk->target)
+        walker->walk->target_start = start;
+    if (walker->walk->forecast)
+        ARRAY_PUSH(*walker->walk->forecast, (struct expected_start){job->id, start});
+}

@@ -2,7 +2,7 @@
 
 #include "policies/options.h"
 
-#define EMPTY_ENTRIES_MAX 256
+#define EMPTY_SLOTS_MAX 256
 
 /* The GPUs of one node that are yet to be dealt. */
 struct spare {
@@ -54,11 +54,11 @@ bool sched_wants_gpus(const struct sched *sched)
 
     if (queue->job_count == 0)
         return false;
-    /* Only a walk sweeps out the entries of empty classes, and a retold history has no walks. */
-    if (queue->entries.count > 2 * queue->job_count + EMPTY_ENTRIES_MAX)
-        queue_begin((struct queue *)queue, sched->now);
-    for (size_t i = queue->entries.count; i-- > 0;) {
-        if (queue->entries.items[i].class && queue->entries.items[i].gpus > 0)
+    /* Only a walk sweeps out the slots of empty classes, and a retold history has no walks. */
+    if (queue_slot_count(queue) > 2 * queue->class_count + EMPTY_SLOTS_MAX)
+        queue_begin_walk((struct queue *)queue, sched->now);
+    for (size_t i = queue_slot_count(queue); i-- > 0;) {
+        if (queue_slot(queue, i) && queue_slot(queue, i)->request->least.gpus > 0)
             return true;
     }
     return false;

@@ -1,0 +1,3 @@
+add_executable(planted_race EXCLUDE_FROM_ALL planted.c)
+target_link_libraries(planted_race PRIVATE evenq_sim)
+add_custom_target(race_programs DEPENDS programs planted_race)

@@ -10,8 +10,8 @@ void help_print_overview(const struct command *const *commands)
 {
     struct table table = {.alignment = "ll", .indent = 2};
 
-    printf("evenq tries scheduling policies on a cluster's own history.\n\n"
-           "Usage: evenq COMMAND [TRACE...] [FLAG...]\n\n"
+    printf("Usage: evenq COMMAND [TRACE...] [FLAG...]\n\n"
+           "Try scheduling policies on a cluster's own history.\n\n"
            "Commands:\n");
     for (; *commands; commands++) {
         table_add(&table, "%s", (*commands)->name);

@@ -16,7 +16,10 @@ extern const struct command oarsub_command, oarstat_command, oardel_command, oar
     oarhold_command, oarresume_command;
 extern const struct command evenqctl_command;
 
-/* The command of this name among those that stand in for Slurm's and OAR's, or NULL. */
+/* Those that stand in for Slurm's and OAR's, ended by NULL. */
+extern const struct command *const compat_commands[];
+
+/* The one of this name among them, or NULL. */
 const struct command *compat_command(const char *name);
 
 /* Runs it under its own name. argv[0] is not read. */

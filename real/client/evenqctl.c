@@ -8,6 +8,7 @@
 #include "real/client/verbs.h"
 
 #define MANY SIZE_MAX
+#define NAMES_PER_LINE 11
 
 struct verb {
     const char *name;
@@ -47,13 +48,18 @@ static const struct verb verbs[] = {
 
 static void print_overview(FILE *out)
 {
-    fputs("Usage: evenqctl COMMAND [--json] [--help] ...\n\n", out);
+    fputs("Usage: evenqctl COMMAND [--json] [--help] ...\n\n"
+          "Submit, watch and manage the jobs and nodes of a running evenqd.\n\n"
+          "Commands:\n",
+          out);
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
-        fprintf(out, "  %-10s %s\n", verbs[i].name, verbs[i].summary);
+        fprintf(out, "  %-9s  %s\n", verbs[i].name, verbs[i].summary);
+    fputs("\nSlurm's and OAR's, which also run under their own names from libexec/evenq/compat:",
+          out);
+    for (size_t i = 0; compat_commands[i]; i++)
+        fprintf(out, "%s%s", i % NAMES_PER_LINE ? " " : "\n  ", compat_commands[i]->name);
     fputs(
-        "\nA command may also be one of Slurm's or OAR's: sbatch, srun, salloc, squeue, scancel,\n"
-        "sinfo, sacct, scontrol, sprio, sshare, snodes, oarsub, oarstat, oardel, oarnodes,\n"
-        "oarhold or oarresume. EVENQ_SOCKET names the controller's socket.\n\n"
+        "\n\nEVENQ_SOCKET names the controller's socket. evenqctl --version gives the version.\n\n"
         "Example: evenqctl queue --user ana\n",
         out);
 }

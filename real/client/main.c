@@ -6,16 +6,18 @@
 
 #include "real/client/commands.h"
 
-static const struct command *const compat_commands[] = {
-    &sbatch_command,  &srun_command,      &salloc_command,   &squeue_command, &scancel_command,
-    &sinfo_command,   &sacct_command,     &scontrol_command, &sprio_command,  &sshare_command,
-    &snodes_command,  &oarsub_command,    &oarstat_command,  &oardel_command, &oarnodes_command,
-    &oarhold_command, &oarresume_command,
+const struct command *const compat_commands[] = {
+    &sbatch_command,  &srun_command,      &salloc_command,
+    &squeue_command,  &scancel_command,   &sinfo_command,
+    &sacct_command,   &scontrol_command,  &sprio_command,
+    &sshare_command,  &snodes_command,    &oarsub_command,
+    &oarstat_command, &oardel_command,    &oarnodes_command,
+    &oarhold_command, &oarresume_command, NULL,
 };
 
 const struct command *compat_command(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(compat_commands); i++) {
+    for (size_t i = 0; compat_commands[i]; i++) {
         if (is_same(name, compat_commands[i]->name))
             return compat_commands[i];
     }

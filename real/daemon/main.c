@@ -174,11 +174,15 @@ int main(int argc, char **argv)
     if (!daemon_options_parse(argc, argv, &options, &err))
         status = complain(&err, EXIT_USAGE);
     else if (options.wants_help)
-        fputs(DAEMON_HELP, stdout);
+        daemon_options_print_help();
     else if (options.wants_version)
         puts("evenqd " EVENQ_VERSION);
     else if (!run(&options, &err))
         status = complain(&err, EXIT_FAILURE);
+    if (fflush(stdout) != 0) {
+        error_set(&err, "standard output: cannot write: %s", strerror(errno));
+        status = complain(&err, EXIT_FAILURE);
+    }
     daemon_options_clear(&options);
     return status;
 }

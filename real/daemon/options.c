@@ -1,6 +1,7 @@
 #include "real/daemon/options.h"
 
 #include <pwd.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/sizes.h"
@@ -8,33 +9,7 @@
 #include "base/times.h"
 #include "real/net/link.h"
 
-const char DAEMON_HELP[] =
-    "Usage: evenqd --site S --state DIR --local\n"
-    "       evenqd --site S --state DIR --listen ADDR:PORT\n"
-    "       evenqd --agent --controller ADDR:PORT --node NAME --state DIR\n"
-    "Runs a site's policy live: all on this machine, as the controller, or as a node's agent.\n"
-    "SIGTERM stops it and leaves the jobs running. SIGHUP reads the site and the policy again.\n"
-    "\n"
-    "The controller:\n"
-    "  --site S, --policy P, --set KEY=VALUE   as for evenq\n"
-    "  --admin USER           an admin beside root and evenqd's own user; repeatable\n"
-    "  --mail-command PROGRAM run as PROGRAM -s SUBJECT ADDRESS\n"
-    "  --seed-usage TRACE     begin with the fair-share usage of this history; repeatable\n"
-    "  --first-job-id N       begin the job numbers here\n"
-    "An agent, or those of --local:\n"
-    "  --prolog PROGRAM, --epilog PROGRAM   run before and after each job\n"
-    "  --hook-timeout TIME    for each of those (5m)\n"
-    "  --nvidia-smi PROGRAM   finds and checks the GPUs; none turns that off (default: none,\n"
-    "                         but nvidia-smi for an --agent where its driver is loaded)\n"
-    "  --gpu-check TIME       between two looks for foreign work (30s)\n"
-    "  --containment KIND     auto, cgroup2, cgroup1 or weak (auto)\n"
-    "  --cgroup PATH          under which the jobs' cgroups are made\n"
-    "  --kill-wait TIME       the least time from TERM to force (5s)\n"
-    "Across hosts:\n"
-    "  --munge-socket PATH    where munged listens, if not in its usual place\n"
-    "  --trust USER           whom the other side may run as, beside root and us; repeatable\n"
-    "\n"
-    "Example: evenqd --site unibo --policy fairshare --state /tmp/evenq --local\n";
+#define HELP_COLUMN 26
 
 enum kind {
     FLAG,
@@ -61,34 +36,80 @@ static const struct flag {
     enum kind kind;
     enum role roles;
     size_t offset;
+    const char *value; /* For the help, as are the rest. */
+    const char *help;
+    const char *heading; /* Of this flag and those after it. */
 } flags[] = {
-    {"--help", FLAG, ANY, AT(wants_help)},
-    {"-h", FLAG, ANY, AT(wants_help)},
-    {"--version", FLAG, ANY, AT(wants_version)},
-    {"--agent", FLAG, AGENT, AT(is_agent)},
-    {"--local", FLAG, LOCAL, AT(is_local)},
-    {"--state", TEXT, ANY, AT(state)},
-    {"--site", TEXT, DECIDES, AT(controller.site)},
-    {"--policy", TEXT, DECIDES, AT(controller.policy)},
-    {"--set", TEXTS, DECIDES, AT(controller.sets)},
-    {"--admin", USERS, DECIDES, AT(controller.admins)},
-    {"--mail-command", TEXT, DECIDES, AT(controller.mail_command)},
-    {"--seed-usage", TEXTS, DECIDES, AT(seed_traces)},
-    {"--first-job-id", JOB_NUMBER, DECIDES, AT(controller.first_job)},
-    {"--listen", TEXT, CONTROLLER, AT(controller.listen)},
-    {"--munge-socket", TEXT, CONTROLLER | AGENT, AT(controller.trust.munge_socket)},
-    {"--trust", USERS, CONTROLLER | AGENT, AT(controller.trust.uids)},
-    {"--controller", TEXT, AGENT, AT(controller_address)},
-    {"--node", TEXT, AGENT, AT(agent.node)},
-    {"--prolog", TEXT, RUNS_JOBS, AT(agent.prolog)},
-    {"--epilog", TEXT, RUNS_JOBS, AT(agent.epilog)},
-    {"--hook-timeout", DURATION, RUNS_JOBS, AT(agent.hook_timeout_s)},
-    {"--nvidia-smi", TEXT, RUNS_JOBS, AT(agent.nvidia_smi)},
-    {"--gpu-check", DURATION, RUNS_JOBS, AT(agent.gpu_check_s)},
-    {"--containment", TEXT, RUNS_JOBS, AT(agent.containment)},
-    {"--cgroup", TEXT, RUNS_JOBS, AT(agent.cgroup)},
-    {"--kill-wait", DURATION, RUNS_JOBS, AT(agent.kill_wait_s)},
+    {"--local", FLAG, LOCAL, AT(is_local), "",
+     "be the controller, and an agent for each of the site's nodes", "Flags"},
+    {"--listen", TEXT, CONTROLLER, AT(controller.listen), "ADDR:PORT",
+     "be the controller, and await the agents there", NULL},
+    {"--agent", FLAG, AGENT, AT(is_agent), "", "be one node's agent", NULL},
+    {"--state", TEXT, ANY, AT(state), "DIR",
+     "the folder of the journal, the socket and the jobs' records", NULL},
+    {"--help", FLAG, ANY, AT(wants_help), "", "print this help", NULL},
+    {"-h", FLAG, ANY, AT(wants_help), "", "the same", NULL},
+    {"--version", FLAG, ANY, AT(wants_version), "", "print the version", NULL},
+
+    {"--site", TEXT, DECIDES, AT(controller.site), "SITE",
+     "a preset, a YAML file, a slurm.conf or a folder", "The controller"},
+    {"--policy", TEXT, DECIDES, AT(controller.policy), "POLICY",
+     "site (default), fcfs, easy, conservative, fairshare or a file", NULL},
+    {"--set", TEXTS, DECIDES, AT(controller.sets), "KEY=VALUE", "change one setting; repeatable",
+     NULL},
+    {"--admin", USERS, DECIDES, AT(controller.admins), "USER",
+     "an admin beside root and evenqd's own user; repeatable", NULL},
+    {"--mail-command", TEXT, DECIDES, AT(controller.mail_command), "PROGRAM",
+     "run as PROGRAM -s SUBJECT ADDRESS", NULL},
+    {"--seed-usage", TEXTS, DECIDES, AT(seed_traces), "TRACE",
+     "begin with the fair-share usage of this history; repeatable", NULL},
+    {"--first-job-id", JOB_NUMBER, DECIDES, AT(controller.first_job), "N",
+     "begin the job numbers here", NULL},
+
+    {"--prolog", TEXT, RUNS_JOBS, AT(agent.prolog), "PROGRAM", "run before each job",
+     "An agent, or those of --local"},
+    {"--epilog", TEXT, RUNS_JOBS, AT(agent.epilog), "PROGRAM", "run after each job", NULL},
+    {"--hook-timeout", DURATION, RUNS_JOBS, AT(agent.hook_timeout_s), "TIME",
+     "for each of those (5m)", NULL},
+    {"--nvidia-smi", TEXT, RUNS_JOBS, AT(agent.nvidia_smi), "PROGRAM",
+     "checks the GPUs, unless none (nvidia-smi for an --agent with its driver)", NULL},
+    {"--gpu-check", DURATION, RUNS_JOBS, AT(agent.gpu_check_s), "TIME",
+     "between two looks for foreign work (30s)", NULL},
+    {"--containment", TEXT, RUNS_JOBS, AT(agent.containment), "KIND",
+     "auto (default), cgroup2, cgroup1 or weak", NULL},
+    {"--cgroup", TEXT, RUNS_JOBS, AT(agent.cgroup), "PATH",
+     "under which the jobs' cgroups are made", NULL},
+    {"--kill-wait", DURATION, RUNS_JOBS, AT(agent.kill_wait_s), "TIME",
+     "the least time from TERM to force (5s)", NULL},
+
+    {"--controller", TEXT, AGENT, AT(controller_address), "ADDR:PORT",
+     "where an agent finds the controller", "Across hosts"},
+    {"--node", TEXT, AGENT, AT(agent.node), "NAME", "the agent's node in the site", NULL},
+    {"--munge-socket", TEXT, CONTROLLER | AGENT, AT(controller.trust.munge_socket), "PATH",
+     "where munged listens, if not in its usual place", NULL},
+    {"--trust", USERS, CONTROLLER | AGENT, AT(controller.trust.uids), "USER",
+     "whom the other side may run as, beside root and us; repeatable", NULL},
 };
+
+void daemon_options_print_help(void)
+{
+    printf("Usage: evenqd --site SITE --state DIR --local\n"
+           "       evenqd --site SITE --state DIR --listen ADDR:PORT\n"
+           "       evenqd --agent --controller ADDR:PORT --node NAME --state DIR\n\n"
+           "Run a site's policy live: all on this machine, as the controller, or as a node's "
+           "agent.\n\n"
+           "SIGTERM stops it and leaves the jobs running. SIGHUP reads the site and the policy "
+           "again.\n");
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (flag->heading)
+            printf("\n%s:\n", flag->heading);
+
+        int width = printf("  %s %s", flag->name, flag->value);
+
+        printf("%*s%s\n", HELP_COLUMN - width, "", flag->help);
+    }
+    printf("\nExample:\n  evenqd --site unibo --policy fairshare --state /tmp/evenq --local\n");
+}
 
 static bool add_user(id_list *uids, const char *name, struct error *err)
 {

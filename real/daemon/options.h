@@ -15,7 +15,7 @@ struct daemon_options {
     struct agent_options agent;
 };
 
-extern const char DAEMON_HELP[];
+void daemon_options_print_help(void);
 
 /* Borrows from `argv`. Call daemon_options_clear whatever the result. */
 bool daemon_options_parse(int argc, char **argv, struct daemon_options *options, struct error *err);

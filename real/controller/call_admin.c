@@ -50,7 +50,7 @@ static bool check_reservation(struct call *call, const char *name, struct time_r
 {
     if (!*name || strlen(name) > RESERVATION_NAME_MAX)
         return FAIL(&call->err, "a reservation's name has 1 to %d bytes", RESERVATION_NAME_MAX);
-    if (reservations_find(call->controller, name))
+    if (reservation_named(call->controller, name))
         return REFUSE(call, "state", "there is a reservation named %s already", name);
     if (!call_number(call, "from", 0, TIME_MAX, &during->from) ||
         !call_number(call, "until", 0, TIME_MAX, &during->until))
@@ -84,7 +84,7 @@ bool call_unreserve(struct call *call)
 {
     const char *name = wire_text(call->request, "name", "");
 
-    if (!reservations_find(call->controller, name))
+    if (!reservation_named(call->controller, name))
         return REFUSE(call, "unknown", "there is no reservation named %.80s", name);
     reservations_remove(call->controller, name);
     return true;

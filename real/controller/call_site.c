@@ -158,7 +158,7 @@ bool call_nodes(struct call *call)
     ARRAY_EACH (partition, site->partitions)
         put_partition(add_object(partitions), site, partition, nodes);
     json_object_foreach (controller->state->reservations, name, reservation) {
-        if (reservations_find(controller, name))
+        if (reservation_named(controller, name))
             json_array_append(reservations, reservation);
     }
     return true;

@@ -52,7 +52,7 @@ void reservations_remove(struct controller *controller, const char *name)
     controller->wants_epoch = true;
 }
 
-json_t *reservations_find(const struct controller *controller, const char *name)
+json_t *reservation_named(const struct controller *controller, const char *name)
 {
     json_t *reservation = json_object_get(controller->state->reservations, name);
 

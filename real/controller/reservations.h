@@ -11,4 +11,4 @@ void reservations_add(struct controller *controller, json_t *reservation);
 void reservations_remove(struct controller *controller, const char *name);
 
 /* NULL unless there is one of that name that is not over. */
-json_t *reservations_find(const struct controller *controller, const char *name);
+json_t *reservation_named(const struct controller *controller, const char *name);

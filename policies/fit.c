@@ -157,7 +157,7 @@ bool fit_place(struct fitter *fitter, const struct query *query, enum fit_view v
         offer->score = offer->run = offer->taken = 0;
     }
     if (fitter->offers.count > 1)
-        placement_score(site->settings.placement.rule, &fitter->offers);
+        placement_score(site->settings.placement.rule, &alternative->shape, &fitter->offers);
     return fitter->offers.count > 0 &&
            placement_choose(site, alternative, &fitter->offers, &fitter->slices);
 }

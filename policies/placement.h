@@ -66,7 +66,7 @@ uint32_t placement_units(const struct site *site, const struct shape *shape,
                          const struct offer *offer);
 
 /* Scores offers, which come by ascending node, by one of the rules. */
-void placement_score(enum placement_kind rule, offer_list *offers);
+void placement_score(enum placement_kind rule, const struct shape *shape, offer_list *offers);
 
 /* Chooses among offers, which come by ascending node and are scored. It succeeds whenever any
  * choice would, so more room never turns a success into a failure. Reorders `offers`.

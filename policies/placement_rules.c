@@ -18,14 +18,25 @@ static bool continues_run(const struct offer *offer)
            offer[-1].weight == offer->weight;
 }
 
+/* For a job with GPUs, Slurm counts only the CPUs that make whole tasks. */
+static void count_whole_tasks(const struct shape *shape, offer_list *offers)
+{
+    int64_t task_cpus = shape->each_unit.cpus ? shape->each_unit.cpus : shape->each_node.cpus;
+
+    if (task_cpus < 2 || (!shape->each_node.gpus && !shape->each_unit.gpus))
+        return;
+    ARRAY_EACH (offer, *offers)
+        offer->score -= offer->score % task_cpus;
+}
+
 /* Slurm first picks, of the runs of adjacent nodes that fit, the one with the fewest free CPUs. */
 static void find_runs(offer_list *offers)
 {
     for (size_t first = 0, end; first < offers->count; first = end) {
-        int64_t cpus = offers->items[first].room.cpus;
+        int64_t cpus = offers->items[first].score;
 
         for (end = first + 1; end < offers->count && continues_run(&offers->items[end]); end++)
-            cpus += offers->items[end].room.cpus;
+            cpus += offers->items[end].score;
         for (size_t i = first; i < end; i++) {
             offers->items[i].run_cpus = cpus;
             offers->items[i].run = (uint32_t)first;
@@ -54,7 +65,7 @@ static int64_t resource_order(const struct offer *offer)
     return 2 * (int64_t)offer->besteffort_jobs + (all_occupied ? 4 : 0);
 }
 
-void placement_score(enum placement_kind rule, offer_list *offers)
+void placement_score(enum placement_kind rule, const struct shape *shape, offer_list *offers)
 {
     static int64_t (*const rules[])(const struct offer *) = {
         [PLACEMENT_PACK] = pack,
@@ -66,6 +77,8 @@ void placement_score(enum placement_kind rule, offer_list *offers)
 
     ARRAY_EACH (offer, *offers)
         offer->score = rules[rule](offer);
-    if (rule == PLACEMENT_BEST_FIT)
+    if (rule == PLACEMENT_BEST_FIT) {
+        count_whole_tasks(shape, offers);
         find_runs(offers);
+    }
 }

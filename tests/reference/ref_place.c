@@ -10,7 +10,7 @@ struct offer {
     uint64_t occupied_gpus; /* By besteffort jobs and those thought away. */
     int64_t besteffort_jobs;
     int64_t units;    /* 0 if the job cannot use the node. */
-    int64_t run_cpus; /* Free in its run of adjacent nodes that fit, under best_fit. */
+    int64_t run_cpus; /* Usable in its run of adjacent nodes that fit, under best_fit. */
     size_t run;
     int64_t score; /* Lower is better. */
     int64_t taken;
@@ -63,7 +63,16 @@ static bool takes(const struct settings *settings, const struct ref_option *opti
            need.gpus <= bit_count(offer->usable_gpus) && has_whole_parts(option, offer);
 }
 
-static int64_t score(enum placement_kind rule, const struct offer *offer)
+/* A job with GPUs has no use for the CPUs that are left over from whole tasks. */
+static int64_t usable_cpus(const struct shape *shape, const struct offer *offer)
+{
+    int64_t task_cpus = shape->each_unit.cpus > 0 ? shape->each_unit.cpus : shape->each_node.cpus;
+
+    return need_for(shape, 1).gpus > 0 && task_cpus > 0 ? offer->room.cpus / task_cpus * task_cpus
+                                                        : offer->room.cpus;
+}
+
+static int64_t score(enum placement_kind rule, const struct shape *shape, const struct offer *offer)
 {
     bool has_only_occupied = offer->usable_gpus && !(offer->usable_gpus & ~offer->occupied_gpus);
 
@@ -71,7 +80,7 @@ static int64_t score(enum placement_kind rule, const struct offer *offer)
     case PLACEMENT_PACK:
         return bit_count(offer->room.gpus) * INT64_C(1000000) + offer->room.cpus;
     case PLACEMENT_BEST_FIT:
-        return offer->room.cpus;
+        return usable_cpus(shape, offer);
     case PLACEMENT_LEAST_LOADED:
         return -offer->room.cpus;
     case PLACEMENT_RESOURCE_ORDER:
@@ -112,7 +121,7 @@ static struct offer offer_of(const struct ref_plan *plan, const struct ref_optio
         note_occupants(plan, &offer);
     while (takes(&site->settings, option, &offer, offer.units + 1))
         offer.units++;
-    offer.score = score(site->settings.placement.rule, &offer);
+    offer.score = score(site->settings.placement.rule, &option->alternative->shape, &offer);
     return offer;
 }
 
@@ -140,7 +149,7 @@ static void find_runs(struct offers *offers)
     for (size_t i = 0; i < offers->count; i++) {
         for (size_t k = 0; k < offers->count; k++) {
             if (offers->items[k].run == offers->items[i].run)
-                offers->items[i].run_cpus += offers->items[k].room.cpus;
+                offers->items[i].run_cpus += offers->items[k].score;
         }
     }
 }

@@ -116,15 +116,17 @@ Test(predictions, a_fifo_history_predicts_fifo_and_a_cap)
     expect_what_if(REPLICAS, "slurm/runs/whatif-cap", recorded("slurm/runs/whatif-cap"));
 }
 
-/* Eight replicas do not get the users' waits within 10% here: see docs/fidelity.md. */
-Test(predictions, a_fifo_history_predicts_fair_trees_mean_and_with_64_replicas_its_users)
+/* A third of all sets of eight seeds miss the users' bar (docs/fidelity.md), so any change of a
+ * decision or a draw can move seeds 1 to 8 across it. The 64 replicas tell that from a worse model.
+ */
+Test(predictions, a_fifo_history_predicts_fair_tree)
 {
     const char *run = "slurm/runs/whatif-fairtree";
     struct waits real = {0};
 
     add_recording(&real, run, 0.5);
     add_recording(&real, "slurm/runs/whatif-fairtree-again", 0.5);
-    expect_mean_within(0.06, run, real, predicted("slurm/runs/whatif-fifo", run, ""));
+    expect_what_if(REPLICAS, run, real);
     expect_what_if(64, run, real);
 }
 
@@ -145,6 +147,24 @@ Test(predictions, short_recordings_are_reproduced_within_a_fifth)
 
     for (size_t i = 0; i < COUNT_OF(runs); i++)
         expect_mean_within(0.20, runs[i], recorded(runs[i]), predicted(runs[i], runs[i], ""));
+}
+
+/* Run on, the jobs that still waited at the export would add waits that the history lacks. */
+Test(predictions, odd_requests_are_reproduced_up_to_the_export)
+{
+    const char *run = "slurm/runs/e-mixed";
+
+    expect_mean_within(0.20, run, recorded(run), predicted(run, run, "--to 2026-12-25T04:38:06"));
+}
+
+/* In this recording oaraccounting ran every 30 s, which no export says. */
+Test(predictions, karmas_users_are_reproduced_given_the_accounting_period)
+{
+    const char *run = "oar/runs/karma";
+
+    cr_expect_leq(
+        expect_mean_within(0.20, run, recorded(run), predicted(run, run, "--set karma.period=30")),
+        0.10);
 }
 
 Test(predictions, the_equalizers_effect_is_predicted_in_both_directions)

@@ -10,67 +10,119 @@
 #include "policies/victims.h"
 #include "policies/walk.h"
 
-/* A besteffort job, and how many of them its user runs. */
-struct contender {
-    int64_t running;
-    struct job *job;
-};
-
-typedef ARRAY(struct contender) contender_list;
-
-static int compare_light_and_old_first(const void *left, const void *right)
+static bool is_lighter_or_older(const struct contender *a, const struct contender *b)
 {
-    const struct contender *a = left;
-    const struct contender *b = right;
-
-    return a->running != b->running ? COMPARE(a->running, b->running)
-                                    : COMPARE(a->job->rank, b->job->rank);
+    return a->running != b->running ? a->running < b->running : a->rank < b->rank;
 }
 
-static int compare_heavy_and_new_first(const void *left, const void *right)
+static int compare_light_and_old_first(const void *a, const void *b)
 {
-    return compare_light_and_old_first(right, left);
+    return is_lighter_or_older(b, a) - is_lighter_or_older(a, b);
 }
 
-/* A class's first job stands for the class: it is the oldest, and the others fit no better. */
-static void list_contenders(struct sched *sched, contender_list *victims, contender_list *waiters)
+static struct contender contender_of(const struct sched *sched, struct job *job)
 {
-    int64_t *running = xcalloc(intern_count(&sched->site->users), sizeof *running);
+    return (struct contender){(uint32_t)sched->user_counts.items[job->user], job->rank, job};
+}
 
-    for (const struct job *job = sched->cluster.running.first; job; job = job->next)
-        running[job->user] += job->runs_besteffort && job->phase == PHASE_RUNNING;
+/* Counts each user's running besteffort jobs, and returns the most. Lists those that can be stopped
+ * and have run for so long.
+ */
+static int64_t list_victims(struct sched *sched, int64_t min_run_s)
+{
+    contender_list *victims = &sched->equalizer.victims;
+    int64_t most = 0;
+
+    victims->count = sched->user_counts.count = 0;
+    ARRAY_EXTEND(sched->user_counts, intern_count(&sched->site->users));
     for (struct job *job = sched->cluster.running.first; job; job = job->next) {
-        if (job->runs_besteffort && job->phase == PHASE_RUNNING)
-            ARRAY_PUSH(*victims, (struct contender){running[job->user], job});
+        if (!job->runs_besteffort || job->phase != PHASE_RUNNING)
+            continue;
+        most = max64(most, ++sched->user_counts.items[job->user]);
+        if (is_stoppable(sched, job) && sched->now - job->start >= min_run_s)
+            ARRAY_PUSH(*victims, (struct contender){.job = job});
     }
+    ARRAY_EACH (victim, *victims)
+        *victim = contender_of(sched, victim->job);
+    return most;
+}
+
+/* Takes the newest job of the heaviest user off the list, if that user runs at least so many. */
+static bool take_victim(struct sched *sched, int64_t least_running, struct contender *victim)
+{
+    contender_list *victims = &sched->equalizer.victims;
+    struct contender *best = victims->items;
+
+    ARRAY_EACH (other, *victims)
+        best = is_lighter_or_older(best, other) ? other : best;
+    if (victims->count == 0 || best->running < least_running)
+        return false;
+    *victim = *best;
+    *best = victims->items[--victims->count];
+    return true;
+}
+
+/* A class's first job stands for the class: it is the oldest, and the others fit no better. NULL if
+ * it would not run as a besteffort job.
+ */
+static struct job *waiter_at(struct sched *sched, size_t slot)
+{
+    const struct job_class *class = queue_slot(&sched->queue, slot);
+
+    if (!class || class->key.besteffort)
+        return class ? class->jobs.first : NULL;
+    return options_are_besteffort(sched, class->jobs.first, &sched->options) ? class->jobs.first
+                                                                             : NULL;
+}
+
+static void run_literal(struct sched *sched)
+{
+    struct contender victim;
+
+    if (!take_victim(sched, list_victims(sched, 0), &victim))
+        return;
+    for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
+        const struct job *waiter = waiter_at(sched, i);
+
+        if (waiter && waiter->user != victim.job->user) {
+            job_stop(sched, victim.job, REASON_EQUALIZER, ID_NONE);
+            return;
+        }
+    }
+}
+
+/* Lists the waiting jobs of users who run at most so many. Of those that no limit tells apart, one
+ * fits wherever another of its request does, so only the first in line is listed.
+ */
+static void list_waiters(struct sched *sched, int64_t most_running)
+{
+    contender_list *waiters = &sched->equalizer.waiters;
+    id_list *places = &sched->equalizer.places;
+
+    waiters->count = 0;
+    ARRAY_EXTEND(*places, sched->queue.by_request.count);
     for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
         const struct job_class *class = queue_slot(&sched->queue, i);
-        struct job *job = class ? class->jobs.first : NULL;
 
-        if (job && options_are_besteffort(sched, job, &sched->options))
-            ARRAY_PUSH(*waiters, (struct contender){running[job->user], job});
-    }
-    ARRAY_SORT(*victims, compare_heavy_and_new_first);
-    ARRAY_SORT(*waiters, compare_light_and_old_first);
-    free(running);
-}
-
-static void run_literal(struct sched *sched, const contender_list *victims,
-                        const contender_list *waiters)
-{
-    ARRAY_EACH (victim, *victims) {
-        if (victim->running < victims->items[0].running)
-            return;
-        if (!is_stoppable(sched, victim->job))
+        if (!class || sched->user_counts.items[class->user] > most_running || !waiter_at(sched, i))
             continue;
-        ARRAY_EACH (waiter, *waiters) {
-            if (waiter->job->user != victim->job->user) {
-                job_stop(sched, victim->job, REASON_EQUALIZER, ID_NONE);
-                break;
-            }
+
+        struct contender waiter = contender_of(sched, class->jobs.first);
+        uint32_t *place = &places->items[class->request->id];
+
+        if (!class->key.besteffort || class->key.is_limited ||
+            (!sched->site->settings.besteffort.plan_s &&
+             class->key.default_limit_s != TIME_NEVER)) {
+            ARRAY_PUSH(*waiters, waiter);
+        } else if (*place == 0) {
+            ARRAY_PUSH(*waiters, waiter);
+            *place = (uint32_t)waiters->count;
+        } else if (is_lighter_or_older(&waiter, &waiters->items[*place - 1])) {
+            waiters->items[*place - 1] = waiter;
         }
-        return;
     }
+    ARRAY_EACH (waiter, *waiters)
+        places->items[waiter->job->spec.request->id] = 0;
 }
 
 static bool fits_now(struct sched *sched, const struct job *job)
@@ -81,19 +133,46 @@ static bool fits_now(struct sched *sched, const struct job *job)
            options_place_now(sched, job, &sched->options);
 }
 
-/* The first waiter far enough behind the victim's user that fits only without the victim. */
-static struct job *find_heir(struct sched *sched, const struct contender *victim,
-                             const contender_list *waiters)
+/* A job that fits only without the victim takes a part of one of the victim's nodes. */
+static bool may_gain_from(const struct sched *sched, const struct job *job,
+                          const struct job *victim)
 {
-    ARRAY_EACH (waiter, *waiters) {
-        if (victim->running - waiter->running < sched->site->settings.equalizer.min_gap)
+    const struct request *request = job->spec.request;
+
+    ARRAY_EACH (slice, victim->slices) {
+        struct room room = room_plus(sched->cluster.free[false][slice->node], slice_room(slice));
+
+        for (uint32_t i = 0; i < request->alternative_count; i++) {
+            const struct shape *shape = &request->alternatives[i].shape;
+
+            if (bit_count(room.gpus) >= shape->each_node.gpus + shape->each_unit.gpus &&
+                alternative_candidate(&request->alternatives[i], slice->node))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The first waiter far enough behind the victim's user that fits only without the victim. Drops the
+ * waiters that it finds to fit as things are.
+ */
+static struct job *find_heir(struct sched *sched, const struct contender *victim)
+{
+    ARRAY_EACH (waiter, sched->equalizer.waiters) {
+        if ((int64_t)victim->running - waiter->running < sched->site->settings.equalizer.min_gap)
             break;
+        if (!waiter->job || !may_gain_from(sched, waiter->job, victim->job))
+            continue;
+        if (fits_now(sched, waiter->job)) {
+            waiter->job = NULL;
+            continue;
+        }
         plan_lift(&sched->fitter.plan, victim->job, true);
 
         bool fits_without = fits_now(sched, waiter->job);
 
         plan_lift(&sched->fitter.plan, victim->job, false);
-        if (fits_without && !fits_now(sched, waiter->job))
+        if (fits_without)
             return waiter->job;
     }
     return NULL;
@@ -109,29 +188,30 @@ static void promote(struct sched *sched, struct job *job)
     gates_refile(sched, job);
 }
 
-static void run_damped(struct sched *sched, const contender_list *victims,
-                       const contender_list *waiters)
+static void run_damped(struct sched *sched)
 {
     const struct settings *settings = &sched->site->settings;
+    contender_list *waiters = &sched->equalizer.waiters;
+    struct contender victim;
 
-    if (sched->equalized != JOB_NONE || victims->count == 0 || waiters->count == 0 ||
-        victims->items[0].running - waiters->items[0].running < settings->equalizer.min_gap)
+    if (sched->equalized != JOB_NONE)
         return;
+    list_waiters(sched,
+                 list_victims(sched, settings->equalizer.min_run_s) - settings->equalizer.min_gap);
+    if (sched->equalizer.victims.count == 0 || waiters->count == 0)
+        return;
+    ARRAY_SORT(*waiters, compare_light_and_old_first);
 
     /* Resources that the regular jobs have a claim on are not the equalizer's to give. */
     walk_regular(sched, &(struct walk){.depth = settings->backfill.depth,
                                        .keeps_plan_s = besteffort_planned_s(sched->site)});
     plan_reveal(&sched->fitter.plan);
-    ARRAY_EACH (victim, *victims) {
-        if (!is_stoppable(sched, victim->job) ||
-            sched->now - victim->job->start < settings->equalizer.min_run_s)
-            continue;
-
-        struct job *heir = find_heir(sched, victim, waiters);
+    while (take_victim(sched, waiters->items[0].running + settings->equalizer.min_gap, &victim)) {
+        struct job *heir = find_heir(sched, &victim);
 
         if (heir) {
-            job_stop(sched, victim->job, REASON_EQUALIZER, ID_NONE);
-            sched->equalized = victim->job->id;
+            job_stop(sched, victim.job, REASON_EQUALIZER, ID_NONE);
+            sched->equalized = victim.job->id;
             promote(sched, heir);
             return;
         }
@@ -140,14 +220,8 @@ static void run_damped(struct sched *sched, const contender_list *victims,
 
 void equalizer_run(struct sched *sched)
 {
-    contender_list victims = {0};
-    contender_list waiters = {0};
-
-    list_contenders(sched, &victims, &waiters);
     if (sched->site->settings.equalizer.rule == EQUALIZER_LITERAL)
-        run_literal(sched, &victims, &waiters);
+        run_literal(sched);
     else
-        run_damped(sched, &victims, &waiters);
-    free(victims.items);
-    free(waiters.items);
+        run_damped(sched);
 }

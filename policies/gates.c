@@ -184,8 +184,9 @@ void gates_file(struct sched *sched, struct job *job)
             id_list_has(&sched->limits.exempt_jobs, spec->number) ? spec->number : ID_NONE,
         .era = era,
         .besteffort = spec->besteffort,
-        .looks_far = spec->besteffort && prospects_look_far(sched, job),
         .interactive = spec->interactive,
+        .looks_far = spec->besteffort && prospects_look_far(sched, job),
+        .is_limited = spec->besteffort && limits_may_bar_besteffort(&sched->limits, job),
     };
 
     queue_add(&sched->queue, job, &key);

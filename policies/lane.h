@@ -19,8 +19,10 @@ struct class_key {
     uint32_t exempt_number; /* The job's number if some limit exempts it by that; else ID_NONE. */
     uint32_t era;           /* How many exempt ranges had begun or ended at its submission. */
     uint8_t besteffort;
-    uint8_t looks_far; /* A besteffort job that may need more of the plan than besteffort.plan. */
-    uint16_t interactive;
+    uint8_t interactive;
+    /* These follow from the rest, and are set for besteffort jobs only. */
+    uint8_t looks_far;  /* See prospects_look_far. */
+    uint8_t is_limited; /* Some limit may keep it from starting. */
 };
 
 struct position {
@@ -43,9 +45,11 @@ struct job_class {
     /* The walks that found that none of its jobs can start, and that none can preempt either. */
     uint64_t cannot_start_in;
     uint64_t cannot_act_in;
-    int32_t width;   /* The least that its jobs take: GPUs, or CPUs on a site without any. */
-    int32_t limit_s; /* Their shortest time limit. */
-    bool has_moved;  /* Its first job is another than at that sort. */
+    uint32_t user;
+    int32_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
+    int32_t limit_s;    /* Their shortest time limit. */
+    bool has_moved;     /* Its first job is another than at that sort. */
+    bool is_all_listed; /* On its user's shortlist. */
     double fixed_priority;
     struct class_key key;
     struct job_class *next; /* Of the same request, or in the list of spare ones. */

@@ -344,6 +344,17 @@ uint32_t limits_narrow(const struct limits *limits, const struct job *job,
     return ID_NONE;
 }
 
+bool limits_may_bar_besteffort(const struct limits *limits, const struct job *job)
+{
+    ARRAY_EACH (index, *limits_of(limits, job)) {
+        const struct limit *limit = limit_at(limits, *index);
+
+        if (acts_before_start(limit) && covers(limit, job, true))
+            return true;
+    }
+    return false;
+}
+
 bool limits_may_narrow_besteffort(const struct limits *limits, const struct job *job)
 {
     const struct request *request = job->spec.request;

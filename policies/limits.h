@@ -57,7 +57,9 @@ struct limit_case {
 uint32_t limits_narrow(const struct limits *limits, const struct job *job,
                        const struct limit_case *circumstances, struct query *query);
 
-/* False if no limit can ever narrow the job's queries as a besteffort job. */
+/* False if no limit can ever keep the job from starting as a besteffort job; or narrow its queries.
+ */
+bool limits_may_bar_besteffort(const struct limits *limits, const struct job *job);
 bool limits_may_narrow_besteffort(const struct limits *limits, const struct job *job);
 
 /* The first limit that a narrowed query's allocation would break, or ID_NONE. */

@@ -46,7 +46,7 @@ bool prospects_may_start(const struct walker *walker, struct job_class *class)
     return false;
 }
 
-static bool may_act(const struct walker *walker, struct job_class *class)
+bool prospects_may_act(const struct walker *walker, struct job_class *class)
 {
     return class->cannot_act_in != walker->number &&
            (walker_may_preempt(walker, class->jobs.first) || prospects_may_start(walker, class));
@@ -116,7 +116,7 @@ bool prospects_remain(struct walker *walker)
             *hope = lane_find(lane, *hope, filter.sieve);
             if (*hope == lane->classes.count)
                 break;
-            if (may_act(walker, lane->classes.items[*hope]))
+            if (prospects_may_act(walker, lane->classes.items[*hope]))
                 return true;
         }
     }

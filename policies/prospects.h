@@ -9,6 +9,9 @@
 /* For any job of the class. Overwrites sched->spare_options and the last allocation. */
 bool prospects_may_start(const struct walker *walker, struct job_class *class);
 
+/* Whether it may start or preempt. */
+bool prospects_may_act(const struct walker *walker, struct job_class *class);
+
 /* Whether any class may act, ahead in the walk or behind. */
 bool prospects_remain(struct walker *walker);
 

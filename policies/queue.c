@@ -8,7 +8,7 @@ static uint64_t user_turn(const struct queue *queue, uint32_t user)
     return queue->shuffle ? mix64(queue->shuffle + user) >> 32 : user;
 }
 
-static struct position position_of(const struct queue *queue, const struct job *job)
+struct position queue_position(const struct queue *queue, const struct job *job)
 {
     struct priority_terms terms;
 
@@ -31,6 +31,9 @@ void queue_clear(struct queue *queue)
     }
     for (size_t i = 0; i < LANE_COUNT; i++)
         lane_clear(&queue->lanes[i]);
+    ARRAY_EACH (list, queue->shortlists)
+        free(list->classes.items);
+    free(queue->shortlists.items);
     free(queue->by_request.items);
     free(queue->followers.items);
 }
@@ -55,6 +58,7 @@ static struct job_class *open_class(struct queue *queue, const struct job *job,
     queue->spare = class->next;
     class->key = *key;
     class->request = request;
+    class->user = job->user;
     class->jobs = (struct job_list){0};
     class->width = lane_size(queue->counts_gpus ? request->least.gpus : request->least.cpus);
     class->limit_s = lane_size(shortest_limit_s(job));
@@ -89,7 +93,12 @@ void queue_empty(struct queue *queue)
     }
     for (size_t i = 0; i < LANE_COUNT; i++)
         lane_empty(&queue->lanes[i]);
-    queue->job_count = queue->besteffort_count = queue->far_looking_count = 0;
+    ARRAY_EACH (list, queue->shortlists) {
+        list->classes.count = 0;
+        list->is_current = false;
+    }
+    queue->job_count = queue->besteffort_count = 0;
+    queue->far_looking_count = queue->limited_count = 0;
 }
 
 /* A class stays in order of priority only if each job is behind the one before in both age and
@@ -114,8 +123,12 @@ void queue_add(struct queue *queue, struct job *job, const struct class_key *key
     job->class = class ? class : open_class(queue, job, key);
     job_list_append(&job->class->jobs, job);
     queue->job_count++;
-    queue->besteffort_count += key->besteffort;
-    queue->far_looking_count += key->looks_far;
+    if (key->besteffort) {
+        queue->besteffort_count++;
+        queue->far_looking_count += key->looks_far;
+        queue->limited_count += key->is_limited;
+        shortlist_note_arrival(queue, job);
+    }
 }
 
 void queue_remove(struct queue *queue, struct job *job)
@@ -125,8 +138,12 @@ void queue_remove(struct queue *queue, struct job *job)
     job_list_remove(&class->jobs, job);
     job->class = NULL;
     queue->job_count--;
-    queue->besteffort_count -= class->key.besteffort;
-    queue->far_looking_count -= class->key.looks_far;
+    if (class->key.besteffort) {
+        queue->besteffort_count--;
+        queue->far_looking_count -= class->key.looks_far;
+        queue->limited_count -= class->key.is_limited;
+        shortlist_note_departure(queue, job, class);
+    }
     if (job->previous)
         return;
     lane_note_move(&queue->lanes[class->key.besteffort], class);
@@ -137,7 +154,7 @@ void queue_remove(struct queue *queue, struct job *job)
 static void locate(const struct queue *queue, struct job_class *class)
 {
     if (class)
-        class->position = position_of(queue, class->jobs.first);
+        class->position = queue_position(queue, class->jobs.first);
 }
 
 static void begin(struct queue *queue, bool all_moved)
@@ -153,6 +170,10 @@ static void begin(struct queue *queue, bool all_moved)
             lane_sort_moved(lane);
         }
         lane->next = 0;
+    }
+    if (all_moved) {
+        ARRAY_EACH (list, queue->shortlists)
+            list->is_current = false;
     }
     queue->followers.count = 0;
 }
@@ -171,12 +192,8 @@ void queue_begin_walk(struct queue *queue, sched_time now)
         begin(queue, false);
 }
 
-void queue_follow(struct queue *queue, struct job *job)
+static void add_follower(struct queue *queue, struct follower follower)
 {
-    if (!job)
-        return;
-
-    struct follower follower = {position_of(queue, job), job};
     size_t at = queue->followers.count;
 
     ARRAY_PUSH(queue->followers, follower);
@@ -187,6 +204,17 @@ void queue_follow(struct queue *queue, struct job *job)
          at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = follower;
+}
+
+void queue_follow(struct queue *queue, struct job *job)
+{
+    if (job)
+        add_follower(queue, (struct follower){queue_position(queue, job), job});
+}
+
+void queue_follow_class(struct queue *queue, const struct job_class *class)
+{
+    add_follower(queue, (struct follower){class->position, class->jobs.first});
 }
 
 static struct job *take_follower(struct queue *queue)

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "policies/lane.h"
 #include "policies/order.h"
+#include "policies/shortlist.h"
 
 /* A class's `besteffort` is the index of its lane. */
 enum lane_kind {
@@ -30,9 +30,11 @@ struct queue {
     size_t job_count;
     size_t besteffort_count;
     size_t far_looking_count;
+    size_t limited_count;
     size_t class_count;
     struct lane lanes[LANE_COUNT];
     class_list by_request;
+    ARRAY(struct shortlist) shortlists; /* By user. */
     struct job_class *spare;
     ARRAY(struct follower) followers; /* Of the walk in progress. A heap. */
 };
@@ -75,9 +77,15 @@ struct queue_filter {
 };
 
 #define QUEUE_WHOLE ((struct queue_filter){{true, true}, SIEVE_OPEN})
+#define QUEUE_FOLLOWERS ((struct queue_filter){{false, false}, SIEVE_OPEN})
 
 /* The next job of the walk, or NULL. The rest of its class is left out, unless the caller hands the
  * job's `next` to queue_follow.
  */
 struct job *queue_next(struct queue *queue, const struct queue_filter *filter);
 void queue_follow(struct queue *queue, struct job *job);
+
+/* Brings into the walk a class that its filter leaves out. */
+void queue_follow_class(struct queue *queue, const struct job_class *class);
+
+struct position queue_position(const struct queue *queue, const struct job *job);

@@ -43,14 +43,25 @@ void sched_destroy(struct sched *sched)
     intern_clear(&sched->array_ids);
 
     void *arrays[] = {
-        sched->timers.items,       sched->jobs.items,
-        sched->fates.items,        sched->memos.items,
-        sched->arrays.items,       sched->qos_levels.items,
-        sched->boundaries.items,   sched->bookings_due.items,
-        sched->outbox.items,       sched->sent.items,
-        sched->deferred.items,     sched->victims.items,
-        sched->user_counts.items,  sched->partition_counts.items,
-        sched->quota_claims.items, sched->quota_uses.items,
+        sched->timers.items,
+        sched->jobs.items,
+        sched->fates.items,
+        sched->memos.items,
+        sched->arrays.items,
+        sched->qos_levels.items,
+        sched->boundaries.items,
+        sched->bookings_due.items,
+        sched->outbox.items,
+        sched->sent.items,
+        sched->deferred.items,
+        sched->victims.items,
+        sched->user_counts.items,
+        sched->partition_counts.items,
+        sched->quota_claims.items,
+        sched->quota_uses.items,
+        sched->equalizer.victims.items,
+        sched->equalizer.waiters.items,
+        sched->equalizer.places.items,
     };
 
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

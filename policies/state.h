@@ -66,6 +66,14 @@ struct pass {
 
 #define PASSES_MAX 5
 
+/* A besteffort job, and how many of them its user runs. */
+struct contender {
+    uint32_t running;
+    uint32_t rank;
+    struct job *job;
+};
+
+typedef ARRAY(struct contender) contender_list;
 typedef ARRAY(struct job *) job_pointers;
 typedef ARRAY(struct decision) decision_list;
 
@@ -121,6 +129,11 @@ struct sched {
     ARRAY(int64_t) partition_counts;
     ARRAY(struct quota_use) quota_claims;
     ARRAY(struct quota_use) quota_uses;
+    struct {
+        contender_list victims;
+        contender_list waiters;
+        id_list places; /* By request, in `waiters`, plus one; 0 for none. */
+    } equalizer;
 };
 
 static inline struct job *sched_job(const struct sched *sched, job_id id)

@@ -6,7 +6,8 @@
  * - Once no reservations are left, a job that fails speaks for the rest of its class, and so does
  * one that is larger than all that is free.
  * - Besteffort jobs that are all planned for the same short time get no reservations if none could
- *   begin within that time, for then none is in another's way.
+ *   begin within that time, for then none is in another's way. Where a cap on each user's jobs is
+ *   then all that the others count for, shortlist.h does the counting.
  */
 #include "policies/lifecycle.h"
 #include "policies/options.h"
@@ -203,6 +204,7 @@ static struct walker walker_of(struct sched *sched, struct walk *walk, bool as_b
         min64(min64(settings->backfill.max_jobs, settings->backfill.max_user_jobs),
               min64(settings->backfill.max_partition_jobs, settings->backfill.max_starts));
 
+    sched->deferred.count = 0;
     return (struct walker){
         .sched = sched,
         .walk = walk,
@@ -244,10 +246,6 @@ static void begin(struct walker *walker)
 
     queue_begin_walk(&sched->queue, sched->now);
     memset(walker->first_hope, 0, sizeof walker->first_hope);
-    sched->deferred.count = 0;
-    walker->skips_reservations = walker->circumstances.as_besteffort &&
-                                 walker->walk->keeps_plan_s == 0 &&
-                                 !reservations_may_begin_within(walker, besteffort_reach_s(sched));
     if (walker->is_capped) {
         sched->user_counts.count = 0;
         ARRAY_EXTEND(sched->user_counts, intern_count(&sched->site->users));
@@ -276,35 +274,74 @@ static bool is_over(struct walker *walker)
     return !prospects_remain(walker) && !owes_plan(walker);
 }
 
-static void walk_queue(struct sched *sched, struct walk *walk, bool as_besteffort)
+static void walk_queue(struct walker *walker)
 {
-    struct walker walker = walker_of(sched, walk, as_besteffort);
+    struct sched *sched = walker->sched;
+    const struct walk *walk = walker->walk;
 
-    if (is_over(&walker))
+    if (is_over(walker))
         return;
-    begin(&walker);
+    begin(walker);
 
-    struct queue_filter filter = prospects_filter(&walker, only_acts_count(&walker));
+    struct queue_filter filter = prospects_filter(walker, only_acts_count(walker));
 
     for (struct job *job; (job = queue_next(&sched->queue, &filter));) {
         struct job *follower = job->next;
-        bool was_hopeless = job->class->cannot_act_in == walker.number;
-        enum verdict verdict = try_job(&walker, job);
+        bool was_hopeless = job->class->cannot_act_in == walker->number;
+        enum verdict verdict = try_job(walker, job);
 
-        if (verdict == END_WALK || job == walk->target || has_full_forecast(&walker))
+        if (verdict == END_WALK || job == walk->target || has_full_forecast(walker))
             break;
-        if (only_acts_count(&walker))
-            filter = prospects_filter(&walker, true);
-        else if (!was_hopeless && walk->keeps_plan_s != TIME_NEVER && is_over(&walker))
+        if (only_acts_count(walker))
+            filter = prospects_filter(walker, true);
+        else if (!was_hopeless && walk->keeps_plan_s != TIME_NEVER && is_over(walker))
             return;
         if (verdict != DROP_CLASS)
             queue_follow(&sched->queue, follower);
     }
-    if (reservations_deferred(&walker) > 0 && owes_plan(&walker))
-        reservations_make_all(&walker);
+    if (reservations_deferred(walker) > 0 && owes_plan(walker))
+        reservations_make_all(walker);
 }
 
-/* The regular walk only takes away from what this finds. */
+/* Only a job that no limit can bar is sure to count towards its user's cap. */
+static bool can_use_shortlists(const struct walker *walker)
+{
+    const struct sched *sched = walker->sched;
+    const struct settings *settings = &sched->site->settings;
+
+    return walker->skips_reservations && walker->is_capped && sched->queue.limited_count == 0 &&
+           min64(min64(settings->backfill.max_jobs, settings->backfill.max_partition_jobs),
+                 settings->backfill.max_starts) >= (int64_t)sched->queue.besteffort_count;
+}
+
+static void walk_shortlists(struct walker *walker)
+{
+    struct queue *queue = &walker->sched->queue;
+    const struct lane *lane = &queue->lanes[LANE_BESTEFFORT];
+    struct sieve sieve = prospects_filter(walker, true).sieve;
+
+    if (lane_find(lane, 0, sieve) == lane->classes.count)
+        return;
+    queue_begin(queue, walker->sched->now);
+    shortlists_update(queue, walker->sched->site->settings.backfill.max_user_jobs);
+    ARRAY_EACH (list, queue->shortlists) {
+        for (size_t i = 0; i < list->listed; i++) {
+            if (prospects_may_act(walker, list->classes.items[i]))
+                queue_follow_class(queue, list->classes.items[i]);
+        }
+    }
+    walker->is_capped = false;
+    for (struct job *job; (job = queue_next(queue, &QUEUE_FOLLOWERS));) {
+        struct job *follower = job->next;
+        enum verdict verdict = try_job(walker, job);
+
+        if (verdict == END_WALK)
+            return;
+        if (verdict != DROP_CLASS && follower && shortlist_has(queue, follower))
+            queue_follow(queue, follower);
+    }
+}
+
 int64_t walk_besteffort_reach_s(struct sched *sched)
 {
     if (sched->queue.besteffort_count == 0 && !sched->limits.any_demotes)
@@ -312,8 +349,13 @@ int64_t walk_besteffort_reach_s(struct sched *sched)
     plan_begin(&sched->fitter.plan, sched->now, false);
 
     struct walker walker = walker_of(sched, &(struct walk){0}, true);
+    int64_t reach_s = besteffort_reach_s(sched);
 
-    return prospects_remain(&walker) ? besteffort_reach_s(sched) : 0;
+    /* Only a plan that would cost anything is worth the search for a job that needs it. The regular
+     * walk can only take away from what that finds.
+     */
+    return !reservations_may_begin_within(&walker, reach_s) || prospects_remain(&walker) ? reach_s
+                                                                                         : 0;
 }
 
 void walk_regular(struct sched *sched, struct walk *walk)
@@ -321,11 +363,22 @@ void walk_regular(struct sched *sched, struct walk *walk)
     plan_begin(&sched->fitter.plan, sched->now,
                sched->site->settings.besteffort.rule == BESTEFFORT_PLANNED);
     sched->quota_claims.count = 0;
-    walk_queue(sched, walk, false);
+
+    struct walker walker = walker_of(sched, walk, false);
+
+    walk_queue(&walker);
 }
 
 void walk_besteffort(struct sched *sched, struct walk *walk)
 {
     plan_reveal(&sched->fitter.plan);
-    walk_queue(sched, walk, true);
+
+    struct walker walker = walker_of(sched, walk, true);
+
+    walker.skips_reservations = walk->keeps_plan_s == 0 &&
+                                !reservations_may_begin_within(&walker, besteffort_reach_s(sched));
+    if (can_use_shortlists(&walker))
+        walk_shortlists(&walker);
+    else
+        walk_queue(&walker);
 }

@@ -25,8 +25,8 @@ struct walk {
 /* Begins a new plan, and walks the regular jobs. */
 void walk_regular(struct sched *sched, struct walk *walk);
 
-/* To be asked before walk_regular: how far ahead walk_besteffort will use the plan, or 0 if it can
- * do nothing.
+/* To be asked before walk_regular: how far ahead walk_besteffort will use the plan, or 0 if it is
+ * sure to do nothing.
  */
 int64_t walk_besteffort_reach_s(struct sched *sched);
 

@@ -1,0 +1,80 @@
+#include "policies/shortlist.h"
+
+#include "policies/queue.h"
+
+void shortlist_note_arrival(struct queue *queue, const struct job *job)
+{
+    ARRAY_EXTEND(queue->shortlists, (size_t)job->user + 1);
+
+    struct shortlist *list = &queue->shortlists.items[job->user];
+
+    if (!job->previous)
+        ARRAY_PUSH(list->classes, job->class);
+    /* Behind a job that is not on the list, it is not either. */
+    if (!job->previous || job->class->is_all_listed)
+        list->is_current = false;
+}
+
+/* Moves the class to this place among the user's. It is there or later. */
+static void move_up(struct shortlist *list, const struct job_class *class, size_t place)
+{
+    struct job_class **found = &list->classes.items[place];
+
+    while (*found != class)
+        found++;
+
+    struct job_class *moved = *found;
+
+    *found = list->classes.items[place];
+    list->classes.items[place] = moved;
+}
+
+void shortlist_note_departure(struct queue *queue, const struct job *job,
+                              const struct job_class *class)
+{
+    struct shortlist *list = &queue->shortlists.items[job->user];
+
+    list->is_current = false;
+    if (!class->jobs.first) {
+        move_up(list, class, 0);
+        list->classes.items[0] = list->classes.items[--list->classes.count];
+    }
+}
+
+/* Walks the user's classes alone. */
+static void update(struct queue *queue, struct shortlist *list, int64_t length)
+{
+    const struct job *last = NULL;
+
+    list->listed = 0;
+    ARRAY_EACH (class, list->classes) {
+        (*class)->is_all_listed = false;
+        queue_follow_class(queue, *class);
+    }
+    for (struct job *job; length-- > 0 && (job = queue_next(queue, &QUEUE_FOLLOWERS));) {
+        if (!job->previous)
+            move_up(list, job->class, list->listed++);
+        job->class->is_all_listed = !job->next;
+        queue_follow(queue, job->next);
+        last = job;
+    }
+    if (last)
+        list->last = queue_position(queue, last);
+    queue->followers.count = 0;
+    list->is_current = true;
+}
+
+void shortlists_update(struct queue *queue, int64_t length)
+{
+    ARRAY_EACH (list, queue->shortlists) {
+        if (!list->is_current)
+            update(queue, list, length);
+    }
+}
+
+bool shortlist_has(const struct queue *queue, const struct job *job)
+{
+    struct position position = queue_position(queue, job);
+
+    return !position_is_ahead(&queue->shortlists.items[job->user].last, &position);
+}

@@ -1,0 +1,28 @@
+/* Each user's first besteffort jobs, as many as a pass tries of one user.
+ *
+ * When a few users have thousands waiting, a pass would spend its time counting up to that cap. The
+ * list changes only when the user's jobs or the priorities do, so it is kept from pass to pass.
+ */
+#pragma once
+
+#include "policies/lane.h"
+
+struct queue;
+
+struct shortlist {
+    class_list classes; /* All of the user's besteffort classes; */
+    size_t listed;      /* so many at the front have a job on the list. */
+    struct position last;
+    bool is_current;
+};
+
+/* After a besteffort job has joined its class, or left it. */
+void shortlist_note_arrival(struct queue *queue, const struct job *job);
+void shortlist_note_departure(struct queue *queue, const struct job *job,
+                              const struct job_class *class);
+
+/* After queue_begin, and before the walk's first job. */
+void shortlists_update(struct queue *queue, int64_t length);
+
+/* As of that update, even if jobs have started since. */
+bool shortlist_has(const struct queue *queue, const struct job *job);

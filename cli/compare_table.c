@@ -66,11 +66,11 @@ static void print_metrics(const struct comparison *comparison, size_t variant)
 static size_t add_users(struct table *table, const struct comparison *comparison, size_t variant,
                         enum verdict verdict)
 {
-    id_list users = comparison_users(comparison, variant, verdict);
+    id_list users = comparison_users_by_wait(comparison, variant, verdict);
     size_t shown = users.count < USER_ROWS_EACH ? users.count : USER_ROWS_EACH;
 
     for (size_t i = 0; i < shown; i++) {
-        add_name(table, intern_text(&comparison->study->workload->users, users.items[i]));
+        add_name(table, comparison_user_name(comparison, users.items[i]));
         add_row(table, comparison, variant, user_column(users.items[i], USER_WAIT_MEAN),
                 METRIC_IN_SECONDS);
     }
@@ -90,7 +90,7 @@ static void print_user_losses(const struct comparison *comparison, size_t varian
                 0.5 ||
             count++ >= 2 * USER_ROWS_EACH)
             continue;
-        add_name(&table, intern_text(&comparison->study->workload->users, user));
+        add_name(&table, comparison_user_name(comparison, user));
         add_row(&table, comparison, variant, user_column(user, figure), METRIC_IN_JOBS);
     }
     if (count) {

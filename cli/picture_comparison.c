@@ -28,11 +28,6 @@ static const char *said(struct estimates_chart *chart, struct metric_text text)
     return intern_keep(&chart->strings, text.text);
 }
 
-static const char *user_name(const struct comparison *comparison, uint32_t user)
-{
-    return intern_text(&comparison->study->workload->users, user);
-}
-
 /* Says so if the variant drops jobs. */
 static const char *variant_label(struct estimates_chart *chart, const struct comparison *comparison,
                                  size_t variant)
@@ -161,7 +156,7 @@ static void add_users_figures(struct estimates_chart *chart, const struct compar
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         const struct metric_info *like = &METRICS[figures[i].like];
         size_t column = user_column(user, figures[i].figure);
-        const char *name = user_name(comparison, user);
+        const char *name = comparison_user_name(comparison, user);
 
         if (i == 0 || greatest(comparison, column) > 0)
             add_column(chart, comparison, column, like->unit,
@@ -211,32 +206,56 @@ struct user_change {
     double jobs;
     double before_s;
     const struct judgement *wait;
-    size_t rank; /* Among those of its verdict, by the size of the change. */
+    double jobs_lost; /* Killed or never started, beyond the baseline's. */
+    enum verdict verdict;
+    size_t rank; /* Among those of its verdict. */
 };
 
 typedef ARRAY(struct user_change) change_list;
 
-/* Winners and losers take turns, so that neither crowds the other out. The unclear come last. */
+/* Winners and losers take turns, so that neither crowds the other out. The unclear come last,
+ * by their jobs: their largest changes are only those of the users with the fewest.
+ */
 static int by_claim(const void *left, const void *right)
 {
     const struct user_change *a = left;
     const struct user_change *b = right;
-    bool a_is_unclear = a->wait->verdict == VERDICT_UNCLEAR;
-    bool b_is_unclear = b->wait->verdict == VERDICT_UNCLEAR;
+    bool a_is_unclear = a->verdict == VERDICT_UNCLEAR;
+    bool b_is_unclear = b->verdict == VERDICT_UNCLEAR;
 
     if (a_is_unclear != b_is_unclear)
         return COMPARE(a_is_unclear, b_is_unclear);
-    return a->rank != b->rank ? COMPARE(a->rank, b->rank)
-                              : COMPARE(b->wait->verdict, a->wait->verdict);
+    if (a_is_unclear && a->jobs != b->jobs)
+        return COMPARE(b->jobs, a->jobs);
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(b->verdict, a->verdict);
 }
 
+/* Those without a change come last. */
 static int by_change(const void *left, const void *right)
 {
     const struct user_change *a = left;
     const struct user_change *b = right;
-    int order = COMPARE(a->wait->change.mean, b->wait->change.mean);
+    int order = COMPARE(fmin(a->wait->change.mean, INFINITY), fmin(b->wait->change.mean, INFINITY));
 
     return order ? order : COMPARE(a->user, b->user);
+}
+
+static struct user_change change_of(const struct comparison *comparison, size_t variant,
+                                    uint32_t user)
+{
+    const struct judgement *before = comparison_at(comparison, 0, 0);
+    const struct judgement *after = comparison_at(comparison, variant, 0);
+    size_t jobs = user_column(user, USER_JOBS);
+    size_t wait = user_column(user, USER_WAIT_MEAN);
+
+    return (struct user_change){
+        .user = user,
+        .jobs = before[jobs].value.mean > 0 ? before[jobs].value.mean : after[jobs].value.mean,
+        .before_s = before[wait].value.mean,
+        .wait = &after[wait],
+        .jobs_lost = after[user_column(user, USER_UNSTARTED)].change.mean +
+                     after[user_column(user, USER_KILLED)].change.mean,
+    };
 }
 
 static change_list changes_of(const struct comparison *comparison, size_t variant,
@@ -248,16 +267,11 @@ static change_list changes_of(const struct comparison *comparison, size_t varian
         id_list users = comparison_users(comparison, variant, verdict);
 
         ARRAY_EACH (user, users) {
-            size_t column = user_column(*user, USER_WAIT_MEAN);
-
             if (only->count && !id_list_has(only, *user))
                 continue;
-            ARRAY_PUSH(
-                changes,
-                (struct user_change){
-                    *user, comparison_at(comparison, 0, user_column(*user, USER_JOBS))->value.mean,
-                    comparison_at(comparison, 0, column)->value.mean,
-                    comparison_at(comparison, variant, column), (size_t)(user - users.items)});
+            ARRAY_PUSH(changes, change_of(comparison, variant, *user));
+            ARRAY_LAST(changes).verdict = verdict;
+            ARRAY_LAST(changes).rank = (size_t)(user - users.items);
         }
         ARRAY_FREE(users);
     }
@@ -279,7 +293,8 @@ static struct estimate change_row(struct estimates_chart *chart, const char *nam
         .cells = {said(chart, metric_say(METRIC_IN_JOBS, change->jobs)),
                   said(chart, metric_say(METRIC_IN_SECONDS, change->before_s)),
                   said(chart, metric_say(METRIC_IN_SECONDS, change->wait->value.mean)),
-                  said(chart, metric_say_change(METRIC_IN_SECONDS, moved.mean))},
+                  said(chart, metric_say_change(METRIC_IN_SECONDS, moved.mean)),
+                  said(chart, metric_say_change(METRIC_IN_JOBS, change->jobs_lost))},
     };
 }
 
@@ -289,11 +304,20 @@ static struct estimate others_row(struct estimates_chart *chart, const struct us
 {
     struct judgement wait = {.change = {0, NAN, NAN}};
     struct user_change all = {.wait = &wait};
+    double compared_jobs = 0;
 
-    for (size_t i = 0; i < count; i++)
-        all.jobs += changes[i].jobs;
     for (size_t i = 0; i < count; i++) {
-        double weight = changes[i].jobs / all.jobs;
+        all.jobs += changes[i].jobs;
+        all.jobs_lost += changes[i].jobs_lost;
+        compared_jobs += isnan(changes[i].wait->change.mean) ? 0 : changes[i].jobs;
+    }
+    if (compared_jobs == 0)
+        all.before_s = wait.value.mean = wait.change.mean = NAN;
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(changes[i].wait->change.mean))
+            continue;
+
+        double weight = changes[i].jobs / compared_jobs;
 
         all.before_s += weight * changes[i].before_s;
         wait.value.mean += weight * changes[i].wait->value.mean;
@@ -313,22 +337,34 @@ static void add_winners(struct estimates_chart *chart, const struct comparison *
                                    .measure = MEASURE_SECONDS};
 
     ARRAY_EACH (change, changes)
-        judged[change->wait->verdict]++;
-    panel.title = estimates_text(chart, "%s: %s, %s", variant_label(chart, comparison, variant),
+        judged[change->verdict]++;
+    panel.title = estimates_text(chart, "%s: %s, %s%s", comparison->variants[variant].name,
                                  say_count((double)judged[VERDICT_BETTER], "winner").text,
-                                 say_count((double)judged[VERDICT_WORSE], "loser").text);
+                                 say_count((double)judged[VERDICT_WORSE], "loser").text,
+                                 comparison_drops_jobs(comparison, variant) ? " *" : "");
     panel.axis_title = "Change in the user's mean wait (shorter to the left)";
     changes.count = count > rows ? rows - 1 : count;
     ARRAY_SORT(changes, by_change);
     ARRAY_EACH (change, changes)
-        ARRAY_PUSH(panel.rows, change_row(chart, user_name(comparison, change->user),
-                                          standing_of(change->wait->verdict), change));
+        ARRAY_PUSH(panel.rows, change_row(chart, comparison_user_name(comparison, change->user),
+                                          standing_of(change->verdict), change));
     if (count > rows) {
         ARRAY_PUSH(panel.rows, others_row(chart, changes.items + rows - 1, count - rows + 1));
         chart->legend[STANDING_UNJUDGED] = "the others' mean";
     }
     ARRAY_PUSH(chart->panels, panel);
     ARRAY_FREE(changes);
+}
+
+static bool anyone_loses_jobs(const struct comparison *comparison, size_t first, size_t end)
+{
+    for (size_t variant = first; variant < end; variant++) {
+        for (uint32_t user = 0; user < comparison->scoring.users; user++) {
+            if (comparison_loses_jobs(comparison, variant, user))
+                return true;
+        }
+    }
+    return false;
 }
 
 struct picture *picture_of_winners(const struct comparison *comparison, size_t variant,
@@ -338,19 +374,23 @@ struct picture *picture_of_winners(const struct comparison *comparison, size_t v
     size_t first = variant ? variant : 1;
     size_t end = variant ? variant + 1 : comparison->variant_count;
     int64_t rows = min64(USER_ROWS_MAX, max64(USER_ROWS_LEAST, ROWS_MAX / (int64_t)(end - first)));
+    bool shows_losses = anyone_loses_jobs(comparison, first, end);
     struct estimates_chart chart = {
         .caption = {"Who gains and who loses", subject->source},
         .legend = {[STANDING_BETTER] = "clearly gains",
                    [STANDING_WORSE] = "clearly loses",
                    [STANDING_UNCLEAR] = "no clear difference"},
         .interval = comparison->study->replicas > 1 ? "interval" : NULL,
-        .headings = {"jobs", "before", "after", "change"},
-        .absence = "No user has a job that starts both before and after",
+        .headings = {"jobs", "before", "after", "change", shows_losses ? "jobs lost" : NULL},
+        .absence = "No job starts",
     };
 
     for (size_t each = first; each < end; each++)
         add_winners(&chart, comparison, each, &subject->users, (size_t)rows);
     add_remark(&chart, comparison, first, end,
-               xasprintf("Before is under %s. ", variant_title(comparison->variants)));
+               xasprintf("Before is under %s. %s", variant_title(comparison->variants),
+                         shows_losses ? "Whoever clearly has more jobs killed or never started "
+                                        "loses, whatever their waits. "
+                                      : ""));
     return draw_and_clear(&chart, format, err);
 }

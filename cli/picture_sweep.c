@@ -159,7 +159,7 @@ static void fill_cells(struct heat_chart *chart, const struct sweep_results *swe
 /* Writes the cells' texts, and returns the remark that they call for. The caller frees it. */
 static char *finish_cells(struct heat_chart *chart, enum metric metric)
 {
-    char *remark = xstrdup("Darker is worse, and a frame marks the best, which is partly luck.");
+    struct extent values = EXTENT_EMPTY;
     bool has_flags = false;
     bool has_gaps = false;
     size_t most = 0;
@@ -172,11 +172,18 @@ static char *finish_cells(struct heat_chart *chart, enum metric metric)
                 cell->value = NAN;
             snprintf(cell->text, sizeof cell->text, "%.31s",
                      metric_say(METRICS[metric].unit, cell->value).text);
+            extent_add(&values, cell->value);
             has_flags |= cell->is_flagged;
             has_gaps |= cell->points == 0;
             most = cell->points > most ? cell->points : most;
         }
     }
+
+    char *remark =
+        xstrdup(values.low < values.high
+                    ? "Darker is worse, and a frame marks the best, which is partly luck."
+                    : "No cell differs from another.");
+
     if (most > 1)
         say_more(&remark, " A cell is the mean of the points in it, up to %s.",
                  say_number((double)most).text);

@@ -363,6 +363,7 @@ static enum status run_plot(const struct options *given, struct notes *notes, st
     if (!read_destination(given, &order, err) || !read_kind(given, &order, err))
         return STATUS_USAGE;
     options.operands = order.traces;
+    options.allows_no_jobs = true;
     if (!plot_check_experiment_flags(&options, order.kind, err))
         return STATUS_USAGE;
     if (order.kind && order.kind->load)
@@ -373,7 +374,6 @@ static enum status run_plot(const struct options *given, struct notes *notes, st
 
     unchanged.policy = NULL;
     unchanged.sets = (text_list){0};
-    unchanged.allows_no_jobs = true;
     enum status status = inputs_load(&unchanged, &inputs, notes, err);
 
     if (status != STATUS_DONE)

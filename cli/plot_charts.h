@@ -23,6 +23,7 @@ struct picture *plot_timeline_finish(struct timeline_chart *chart,
 plotter plot_waits;
 plotter plot_waits_by_size;
 plotter plot_waits_by_hour;
+const char *plot_lack_of_days(const struct plot_subject *subject);
 
 /* plot_shares.c */
 plotter plot_shares;
@@ -40,3 +41,4 @@ const char *plot_lack_of_instant(const struct plot_subject *subject);
 /* plot_waste.c */
 plotter plot_idle;
 plotter plot_lost;
+const char *plot_lack_of_losses(const struct plot_subject *subject);

@@ -33,6 +33,8 @@ struct plot_kind {
      * function itself is NULL for a kind that suits any subject.
      */
     const char *(*obstacle)(const struct plot_subject *subject);
+    /* Likewise, why it would tell nothing. A report then leaves it out. */
+    const char *(*dullness)(const struct plot_subject *subject);
     /* NULL for a plot of histories. Otherwise evenq plot reads nothing itself, and calls this to
      * fill the zeroed subject, usually its `own`; the operands are those after the kind. Such a
      * kind is drawn only when it is named.

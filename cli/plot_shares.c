@@ -1,4 +1,5 @@
 /* What users held against what they were entitled to, and their standing with the scheduler. */
+#include "base/sentence.h"
 #include "base/text.h"
 #include "cli/plot_charts.h"
 #include "cli/plot_users.h"
@@ -85,45 +86,63 @@ const char *plot_lack_of_factor(const struct plot_subject *subject)
     return "no policy here has a fair-share factor or karma; --policy fairshare has one";
 }
 
-/* A row for each named user, unless no run has a standing of this kind. */
-static void add_standings(struct timeline_chart *chart, const struct plot_subject *subject,
-                          const struct series_query *query, const struct user_groups *users,
-                          enum standing_kind kind)
+static void fill_standings(struct timeline_chart *chart, const struct plot_subject *subject,
+                           size_t index, const struct series_query *query, const id_list *users)
 {
-    bool is_karma = kind == STANDING_KARMA;
-    bool is_used = false;
-    size_t first = chart->rows.count, count = users->named.count;
+    const struct plotted_run *run = &subject->runs.items[index];
+    bool is_karma = series_standing_kind(run->of.site) == STANDING_KARMA;
+    struct case_file file = plot_case_file(subject, run);
+    double *values = series_standings(&file, users, query, plot_notes(subject, run));
+
+    for (size_t user = 0; user < users->count; user++) {
+        struct timeline_panel *panel = &chart->rows.items[user].panels[index];
+
+        panel->level_name = is_karma ? "karma" : "fair-share factor";
+        panel->levels = xmemdup(values + user * query->bins, query->bins * sizeof *values);
+        panel->note = xasprintf("mean %s %.2f; %s goes first", is_karma ? "karma" : "factor",
+                                series_total(query, panel->levels) /
+                                    (double)max64(1, query->span.until - query->span.from),
+                                is_karma ? "lower" : "higher");
+    }
+    free(values);
+}
+
+/* A row for each named user. Karma has no bound, so without a factor each has its own scale. */
+static void add_standings(struct timeline_chart *chart, const struct plot_subject *subject,
+                          const struct series_query *query, const struct user_groups *users)
+{
+    size_t factors = 0;
 
     ARRAY_EACH (run, subject->runs)
-        is_used |= series_standing_kind(run->of.site) == kind;
-    for (size_t user = 0; is_used && user < (count ? count : 1); user++)
-        timeline_add_row(
-            chart, (struct timeline_row){users->groups[user].name, is_karma ? "Karma" : "Factor",
-                                         .least_top = is_karma ? 0 : 1,
-                                         .colour = &users->groups[user].colour,
-                                         .level_name = is_karma ? "karma" : "fair-share factor"});
-    for (size_t i = 0; is_used && count > 0 && i < subject->runs.count; i++) {
-        const struct plotted_run *run = &subject->runs.items[i];
-        struct case_file file = plot_case_file(subject, run);
-        double *values =
-            series_standing_kind(run->of.site) == kind
-                ? series_standings(&file, &users->named, query, plot_notes(subject, run))
-                : NULL;
+        factors += series_standing_kind(run->of.site) == STANDING_FACTOR;
 
-        for (size_t user = 0; user < count; user++) {
-            struct timeline_panel *panel = &chart->rows.items[first + user].panels[i];
+    bool is_mixed = factors > 0 && factors < subject->runs.count;
+    const char *amount = is_mixed ? "Value" : factors ? "Factor" : "Karma";
 
-            panel->absence = values ? NULL : "Not used by this policy";
-            if (!values)
-                continue;
-            panel->levels = xmemdup(values + user * query->bins, query->bins * sizeof *values);
-            panel->note = xasprintf("mean %.2f; %s goes first",
-                                    series_total(query, panel->levels) /
-                                        (double)max64(1, query->span.until - query->span.from),
-                                    is_karma ? "own scale; lower" : "higher");
-        }
-        free(values);
+    chart->level_name = is_mixed  ? "fair-share factor or karma"
+                        : factors ? "fair-share factor"
+                                  : "karma";
+    for (size_t user = 0; user == 0 || user < users->named.count; user++)
+        timeline_add_row(chart, (struct timeline_row){users->groups[user].name, amount,
+                                                      .least_top = factors ? 1 : 0,
+                                                      .colour = &users->groups[user].colour});
+    for (size_t run = 0; users->named.count > 0 && run < subject->runs.count; run++)
+        fill_standings(chart, subject, run, query, &users->named);
+}
+
+/* Borrows all from `subject` but the list of runs, which the caller frees. */
+static struct plot_subject with_standings(const struct plot_subject *subject, char **remark)
+{
+    struct plot_subject kept = *subject;
+
+    memset(&kept.runs, 0, sizeof kept.runs);
+    ARRAY_EACH (run, subject->runs) {
+        if (series_standing_kind(run->of.site) != STANDING_NONE)
+            ARRAY_PUSH(kept.runs, *run);
+        else
+            say_more(remark, " \"%s\" is left out, since its policy ignores past use.", run->name);
     }
+    return kept;
 }
 
 struct picture *plot_factor(const struct plot_subject *subject, enum picture_format format,
@@ -131,20 +150,20 @@ struct picture *plot_factor(const struct plot_subject *subject, enum picture_for
 {
     struct user_groups users = user_groups_make(subject, false);
     struct series_query query = coarse_query(subject);
-    struct timeline_chart chart = plot_timeline(subject, "Standing with the scheduler", &query);
-    char *remark = xasprintf("Each value is the scheduler's own as of its last event, with the "
-                             "usage that these jobs made.%s%s%s",
-                             users.others ? " Not drawn: " : "", users.others ? users.others : "",
-                             users.others ? "." : "");
+    char *remark = xstrdup("Each value is the scheduler's own as of its last event, with the usage "
+                           "that these jobs made.");
+    struct plot_subject kept = with_standings(subject, &remark);
+    struct timeline_chart chart = plot_timeline(&kept, "Standing with the scheduler", &query);
 
+    if (users.others)
+        say_more(&remark, " Not drawn: %s.", users.others);
     chart.caption.remark = remark;
-    chart.level_name = "the fair-share factor, or karma";
     chart.are_samples = true;
-    add_standings(&chart, subject, &query, &users, STANDING_FACTOR);
-    add_standings(&chart, subject, &query, &users, STANDING_KARMA);
+    add_standings(&chart, &kept, &query, &users);
 
-    struct picture *picture = plot_timeline_finish(&chart, subject, format, err);
+    struct picture *picture = plot_timeline_finish(&chart, &kept, format, err);
 
+    ARRAY_FREE(kept.runs);
     free(remark);
     user_groups_clear(&users);
     return picture;

@@ -3,6 +3,7 @@
 
 #include "cli/plot_charts.h"
 #include "cli/plot_users.h"
+#include "plots/measure.h"
 #include "plots/week.h"
 
 #define REMARK                                                                                     \
@@ -150,6 +151,17 @@ static char *week_title(bool has_dates)
     if (!daylight)
         return xasprintf("When the wait began (%s)", tzname[0]);
     return xasprintf("When the wait began (%s or %s, as the clocks stood)", tzname[0], tzname[1]);
+}
+
+const char *plot_lack_of_days(const struct plot_subject *subject)
+{
+    struct extent submits = EXTENT_EMPTY;
+
+    ARRAY_EACH (job, subject->workload->jobs) {
+        if (window_holds(subject->window, job->submit))
+            extent_add(&submits, (double)job->submit);
+    }
+    return submits.high - submits.low >= DAY_S ? NULL : "all jobs came within a day";
 }
 
 struct picture *plot_waits_by_hour(const struct plot_subject *subject, enum picture_format format,

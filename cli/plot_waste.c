@@ -43,6 +43,15 @@ static bool has_interruptions(const struct history *history)
     return false;
 }
 
+const char *plot_lack_of_losses(const struct plot_subject *subject)
+{
+    ARRAY_EACH (run, subject->runs)
+        ARRAY_EACH (attempt, run->of.history->attempts)
+            if (attempt->lost_s > 0)
+                return NULL;
+    return "no work is known to have been lost";
+}
+
 static char *describe_loss(const struct plotted_run *run, const struct series_query *query,
                            double lost, const char *unit)
 {

@@ -89,6 +89,14 @@ void report_close(struct writer *writer, const char *maker)
     page_say(writer->page, PAGE_ASIDE, "Written by evenq %s.", EVENQ_VERSION);
 }
 
+/* Why the page does without this plot, or NULL. */
+static const char *omission(const struct plot_kind *kind, const struct plot_subject *subject)
+{
+    const char *obstacle = plot_obstacle(kind, subject);
+
+    return obstacle || !kind->dullness ? obstacle : kind->dullness(subject);
+}
+
 static void add_plots(struct writer *writer, const struct dossier *dossier)
 {
     page_section(writer->page, "plots", "Plots");
@@ -96,14 +104,15 @@ static void add_plots(struct writer *writer, const struct dossier *dossier)
         page_say(writer->page, PAGE_PLAIN,
                  "Each simulation here is a single run, so small differences may be chance.");
     for (const struct plot_kind *kind = plot_kinds; kind->name && !writer->has_failed; kind++) {
-        if (!kind->load && !plot_obstacle(kind, &dossier->subject))
+        if (!kind->load && !omission(kind, &dossier->subject))
             report_picture(writer, plot_draw(kind, &dossier->subject, PICTURE_SVG, writer->err));
     }
     for (const struct plot_kind *kind = plot_kinds; kind->name; kind++) {
-        const char *obstacle = kind->load ? NULL : plot_obstacle(kind, &dossier->subject);
+        const char *obstacle = kind->load ? NULL : omission(kind, &dossier->subject);
 
         if (obstacle)
-            page_say(writer->page, PAGE_ASIDE, "There is no %s plot: %s.", kind->name, obstacle);
+            page_say(writer->page, PAGE_ASIDE, "The plot \"%s\" is left out: %s.", kind->name,
+                     obstacle);
     }
 }
 
@@ -134,6 +143,8 @@ static void add_assumptions(struct writer *writer, const struct dossier *dossier
         add_rows(writer, &workload->rows);
     else
         page_say(page, PAGE_ITEM, "The jobs are synthetic: nobody really submitted them.");
+    if (workload->jobs.count == 0)
+        return;
     page_say(page, PAGE_ITEM,
              "In a simulation jobs arrive when they did, however long the waits become. Real users "
              "react.");
@@ -152,7 +163,16 @@ static void add_assumptions(struct writer *writer, const struct dossier *dossier
         strftime(zone, sizeof zone, "%Z", &date))
         page_say(page, PAGE_ITEM, "No --tz was given, so times are in the machine's zone, %s.",
                  zone);
-    report_close(writer, NULL);
+}
+
+static void add_evidence(struct writer *writer, const struct dossier *dossier)
+{
+    report_model(writer, dossier);
+    if (dossier->featured)
+        report_comparison(writer, dossier);
+    add_plots(writer, dossier);
+    report_users(writer, dossier);
+    report_changes(writer, dossier);
 }
 
 static enum status report_on_jobs(struct writer *writer)
@@ -166,13 +186,12 @@ static enum status report_on_jobs(struct writer *writer)
 
         writer->page = page_create(is_named ? title : "Scheduling report", dossier.subject.source);
         report_finding(writer, &dossier);
-        report_model(writer, &dossier);
-        if (dossier.featured)
-            report_comparison(writer, &dossier);
-        add_plots(writer, &dossier);
-        report_users(writer, &dossier);
-        report_changes(writer, &dossier);
+        if (dossier.summary->jobs > 0)
+            add_evidence(writer, &dossier);
+        else if (plot_span(&dossier.subject).until > 0) /* Earlier jobs were still there. */
+            add_plots(writer, &dossier);
         add_assumptions(writer, &dossier);
+        report_close(writer, NULL);
         free(title);
     }
     dossier_clear(&dossier);
@@ -196,10 +215,13 @@ static enum status report_on_sweep(struct writer *writer)
     return ok ? STATUS_DONE : STATUS_FAILED;
 }
 
-static enum status run_report(const struct options *options, struct notes *notes, struct error *err)
+static enum status run_report(const struct options *given, struct notes *notes, struct error *err)
 {
+    struct options lenient = *given;
+    const struct options *options = &lenient;
     struct writer writer = {.options = options, .notes = notes, .err = err};
 
+    lenient.allows_no_jobs = true;
     if (!options->output || !*options->output) {
         error_set(err, "nothing says where to write the report");
         error_hint(err, "add -o report.html, or -o - for standard output");

@@ -20,7 +20,7 @@ static void add_lines(struct page *page, const struct export *export)
     ARRAY_EACH (command, export->commands)
         page_say(page, PAGE_CODE, "%s", *command);
     ARRAY_EACH (note, export->notes)
-        page_say(page, PAGE_ITEM, "%s", *note);
+        page_say(page, PAGE_ITEM, "Note: %s.", *note);
 }
 
 static void add_export(struct writer *writer, const struct dossier *dossier)
@@ -47,7 +47,7 @@ static void add_export(struct writer *writer, const struct dossier *dossier)
                  "result will differ. Given the same jobs, evenq export measures by how much.");
     }
     ARRAY_EACH (gap, export->gaps)
-        page_say(page, PAGE_ITEM, "%s: wanted %s, gets %s. %s", gap->key, gap->wanted, gap->gets,
+        page_say(page, PAGE_ITEM, "%s: wanted %s, gets %s. %s.", gap->key, gap->wanted, gap->gets,
                  gap->why);
     export_destroy(export);
 }

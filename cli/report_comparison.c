@@ -58,23 +58,20 @@ static void add_metrics(struct writer *writer, const struct comparison *comparis
     }
 }
 
-static const char *user_name(const struct comparison *comparison, uint32_t user)
-{
-    return intern_text(&comparison->study->workload->users, user);
-}
-
 static void name_users(struct writer *writer, const struct comparison *comparison, size_t variant,
                        enum verdict verdict)
 {
-    id_list users = comparison_users(comparison, variant, verdict);
-    char *text = xasprintf("%s clearly %s", users.count ? "Waits are" : "Nobody's waits are",
-                           verdict == VERDICT_BETTER ? "shorter" : "longer");
+    bool gains = verdict == VERDICT_BETTER;
+    id_list users =
+        (gains ? comparison_users : comparison_users_by_wait)(comparison, variant, verdict);
+    char *text = users.count ? xasprintf("Waits are clearly %s", gains ? "shorter" : "longer")
+                             : xasprintf("Nobody clearly %s", gains ? "gains" : "waits longer");
 
     for (size_t i = 0; i < users.count && i < USERS_NAMED; i++) {
         size_t column = user_column(users.items[i], USER_WAIT_MEAN);
 
         say_more(&text, "%s%s (from %s to %s)", i ? ", " : " for ",
-                 user_name(comparison, users.items[i]),
+                 comparison_user_name(comparison, users.items[i]),
                  say_duration(comparison_at(comparison, 0, column)->value.mean).text,
                  say_duration(comparison_at(comparison, variant, column)->value.mean).text);
     }
@@ -93,11 +90,15 @@ static void name_losses(struct writer *writer, const struct comparison *comparis
     size_t count = 0;
 
     for (uint32_t user = 0; user < comparison->scoring.users; user++) {
-        double change = comparison_at(comparison, variant, user_column(user, figure))->change.mean;
+        const struct judgement *jobs =
+            comparison_at(comparison, variant, user_column(user, figure));
+        double change = jobs->change.mean;
 
-        if (change >= 1 && count++ < USERS_NAMED)
-            say_more(&text, "%s%s (%s)", text ? ", " : opening, user_name(comparison, user),
-                     metric_say_change(METRIC_IN_JOBS, change).text);
+        if ((change >= 1 || jobs->verdict == VERDICT_WORSE) && count++ < USERS_NAMED)
+            say_more(&text, "%s%s (%s%s)", text ? ", " : opening,
+                     comparison_user_name(comparison, user),
+                     metric_say_change(METRIC_IN_JOBS, change).text,
+                     jobs->change.low <= 0 ? ", which may be chance" : "");
     }
     if (count > USERS_NAMED)
         say_more(&text, " and %s more", say_number((double)(count - USERS_NAMED)).text);
@@ -117,9 +118,9 @@ static void add_winners(struct writer *writer, const struct dossier *dossier)
     name_users(writer, comparison, variant, VERDICT_BETTER);
     name_users(writer, comparison, variant, VERDICT_WORSE);
     name_losses(writer, comparison, variant, USER_UNSTARTED,
-                "On average at least one more job never starts for ");
+                "On average, more jobs never start for ");
     name_losses(writer, comparison, variant, USER_KILLED,
-                "On average at least one more job is killed for good for ");
+                "On average, more jobs are killed for good for ");
     report_picture(writer, picture_of_winners(comparison, variant, &dossier->subject, PICTURE_SVG,
                                               writer->err));
 }
@@ -139,8 +140,11 @@ void report_comparison(struct writer *writer, const struct dossier *dossier)
              variant_title(comparison->variants + dossier->featured));
     add_metrics(writer, comparison, dossier->featured);
     page_say(writer->page, PAGE_ASIDE,
-             "95%% of jobs start within the p95 wait. Slowdown is wait plus run time, over run "
-             "time. Jain's index is 1 when all users get the same part of what they are due. "
+             "95%% of jobs start within the p95 wait. Light users ask for fewer hours than the "
+             "mean user, and a light job is behind if a heavy user's job starts while it waits. A "
+             "starved job waits for over a day. "
+             "Slowdown is wait plus run time, over run time. Jain's index is 1 when all users get "
+             "the same part of what they are due. "
              "Utilization is here of the time from the first submission to the last.");
     report_picture(writer, picture_of_comparison(comparison, (metric_list){0}, &dossier->subject,
                                                  PICTURE_SVG, writer->err));

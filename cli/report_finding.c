@@ -27,7 +27,8 @@ static char *describe_run(const struct dossier *dossier)
                  say_count(use->capacity, summary->share_of == RESOURCE_GPUS ? "GPU" : "CPU").text,
                  say_duration((double)(summary->span.until - summary->span.from)).text);
     if (summary->waits.max_s == 0)
-        say_more(&text, " No job had to wait for its start.");
+        say_more(&text, " No job %shad to wait.",
+                 summary->jobs > summary->jobs_started ? "that started " : "");
     else if (summary->jobs_started == 1)
         say_more(&text, " One job started, after %s.", say_duration(summary->waits.mean_s).text);
     else if (summary->jobs_started)
@@ -66,13 +67,30 @@ static void add_worse_waits(struct writer *writer, const struct comparison *comp
     free(text);
 }
 
+/* The section of the changes lists the settings. */
+static void add_lack(struct writer *writer, const struct unsupported *lack)
+{
+    static const char *const outcomes[] = {[VERDICT_UNCLEAR] = "no clear gain",
+                                           [VERDICT_BETTER] = "a clear gain",
+                                           [VERDICT_WORSE] = "a clear loss"};
+
+    if (intern_count(&lack->keys) == 0)
+        return;
+    page_say(writer->page, PAGE_CAUTION,
+             "%s can run only part of this policy. As %s would run it, the mean wait goes from %s "
+             "to %s: %s. The other figures here are of the whole policy.",
+             lack->scheduler, lack->scheduler,
+             say_duration(lack->wait.value.mean - lack->wait.change.mean).text,
+             say_duration(lack->wait.value.mean).text, outcomes[lack->wait.verdict]);
+}
+
 /* The caller frees it. */
 static char *describe_comparison(const struct dossier *dossier)
 {
     const struct comparison *comparison = dossier->compared.comparison;
 
     size_t others = comparison->variant_count - 1;
-    char *finding = finding_of(comparison, dossier->featured);
+    char *finding = finding_of_whole(comparison, dossier->featured);
     char *text = xasprintf("Against %s, ", variant_title(comparison->variants));
 
     if (others > 1 && comparison_best(comparison))
@@ -93,6 +111,13 @@ void report_finding(struct writer *writer, const struct dossier *dossier)
     const struct validation *validation = dossier->validation;
 
     page_section(writer->page, "finding", "The finding");
+    if (dossier->subject.workload->jobs.count == 0) {
+        page_say(writer->page, PAGE_LEAD, "The trace holds no jobs, so there is nothing to judge.");
+        page_say(writer->page, PAGE_PLAIN,
+                 "Check the dates and the users that it was exported for. evenq site --how slurm "
+                 "(or oar) prints commands that export everyone's jobs.");
+        return;
+    }
     if (dossier->summary->jobs == 0) {
         page_say(writer->page, PAGE_LEAD,
                  "No job was submitted in this time, so there is nothing to judge. Widen --from "
@@ -101,6 +126,7 @@ void report_finding(struct writer *writer, const struct dossier *dossier)
     }
     if (dossier->featured) {
         report_words(writer, PAGE_LEAD, describe_comparison(dossier));
+        add_lack(writer, &dossier->compared.comparison->lacks[dossier->featured]);
         add_worse_waits(writer, dossier->compared.comparison, dossier->featured);
     }
     report_words(writer, dossier->featured ? PAGE_PLAIN : PAGE_LEAD, describe_run(dossier));

@@ -6,14 +6,15 @@ static void add_figure(struct page *page, const char *name, const struct figure 
                        enum metric_unit unit)
 {
     const struct spread *replicas = &figure->replicas;
-    char *range = xasprintf("%s to %s", metric_say(unit, replicas->low).text,
-                            metric_say(unit, replicas->high).text);
+    struct metric_text low = metric_say(unit, replicas->low);
+    struct metric_text high = metric_say(unit, replicas->high);
+    char *range = xasprintf("%s to %s", low.text, high.text);
 
     page_cell(page, name);
     page_cell(page, metric_say(unit, figure->recorded).text);
     page_cell(page, metric_say(unit, replicas->mean).text);
     page_cell(page, metric_say_change(unit, figure_error(figure)).text);
-    page_cell(page, replicas->low < replicas->high ? range : "");
+    page_cell(page, strcmp(low.text, high.text) != 0 ? range : "");
     free(range);
 }
 

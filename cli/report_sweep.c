@@ -144,10 +144,14 @@ static void add_changes(struct writer *writer, const struct sweep_results *sweep
     char *apply = flags_of(sweep, best, true);
 
     page_section(writer->page, "changes", "Configuration to apply");
-    page_say(writer->page, PAGE_PLAIN,
-             "The file does not hold the site, so it cannot give the lines itself. With the "
-             "sweep's trace, site and --set, the first command checks the best point against the "
-             "first, and the second prints its lines.");
+    if (best == 0)
+        page_say(writer->page, PAGE_PLAIN,
+                 "None, if the sweep's first point is what runs today: no other beats it.");
+    page_say(
+        writer->page, PAGE_PLAIN,
+        "The file does not hold the site, so it cannot give the lines itself. With the "
+        "sweep's trace, site and --set, the first command %s, and the second prints its lines.",
+        best ? "checks the best point against the first" : "reports on that point");
     if (sweep->has_sites)
         page_say(writer->page, PAGE_ASIDE, "Give each the site and policy of the best point: %s.",
                  sweep_value(&ARRAY_LAST(sweep->dimensions), best));

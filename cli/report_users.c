@@ -22,22 +22,43 @@ static void add_own_cells(struct writer *writer, const struct user_summary *user
     report_metric(writer, METRIC_AS_SHARE, user->portion.ratio);
 }
 
-static void add_compared_cells(struct writer *writer, const struct dossier *dossier, uint32_t user)
+static void add_compared_cells(struct writer *writer, const struct dossier *dossier,
+                               const char *name)
 {
-    static const struct judgement none = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, VERDICT_UNCLEAR};
     const struct comparison *comparison = dossier->compared.comparison;
+    uint32_t user = intern_find_text(&comparison->users, name);
     size_t column = user_column(user, USER_WAIT_MEAN);
-    /* An overlay's own users are in no comparison. */
-    bool is_compared = user < comparison->scoring.users;
-    const struct judgement *before = is_compared ? comparison_at(comparison, 0, column) : &none;
-    const struct judgement *after =
-        is_compared ? comparison_at(comparison, dossier->featured, column) : &none;
+    const struct judgement *before = comparison_at(comparison, 0, column);
+    const struct judgement *after = comparison_at(comparison, dossier->featured, column);
 
     report_metric(writer, METRIC_IN_SECONDS, before->value.mean);
     report_metric(writer, METRIC_IN_SECONDS, after->value.mean);
     page_value(writer->page, metric_say_change(METRIC_IN_SECONDS, after->change.mean).text,
                after->change.mean, PAGE_NEUTRAL);
-    report_verdict(writer, after);
+    if (comparison_loses_jobs(comparison, dossier->featured, user))
+        page_value(writer->page, "loses jobs", 2, PAGE_BAD);
+    else
+        report_verdict(writer, after);
+}
+
+/* Those whom only an overlay brings are not in the first run. */
+static void add_newcomers(struct writer *writer, const struct dossier *dossier)
+{
+    const struct comparison *comparison = dossier->compared.comparison;
+
+    for (uint32_t user = 0; user < comparison->scoring.users; user++) {
+        const char *name = comparison_user_name(comparison, user);
+        size_t jobs = user_column(user, USER_JOBS);
+
+        if (intern_find_text(&dossier->subject.workload->users, name) != ID_NONE ||
+            comparison_at(comparison, 0, jobs)->value.mean +
+                    comparison_at(comparison, dossier->featured, jobs)->value.mean ==
+                0)
+            continue;
+        add_run_cells(writer, dossier->summary,
+                      &(struct user_summary){.name = name, .waits.mean_s = NAN});
+        add_compared_cells(writer, dossier, name);
+    }
 }
 
 void report_users(struct writer *writer, const struct dossier *dossier)
@@ -77,8 +98,10 @@ void report_users(struct writer *writer, const struct dossier *dossier)
     ARRAY_EACH (user, summary->users) {
         add_run_cells(writer, summary, user);
         if (dossier->featured)
-            add_compared_cells(writer, dossier, user->id);
+            add_compared_cells(writer, dossier, user->name);
         else
             add_own_cells(writer, user);
     }
+    if (dossier->featured)
+        add_newcomers(writer, dossier);
 }

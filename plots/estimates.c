@@ -18,6 +18,7 @@ struct layout {
     double name_width;
     double cell_widths[ESTIMATE_CELLS_MAX];
     double cells_width;
+    size_t panels; /* That have rows. */
     size_t abreast;
 };
 
@@ -52,10 +53,9 @@ static struct label cell_label(const char *text, enum label_role role)
 static struct layout lay_out(const struct canvas *canvas, const struct estimates_chart *chart)
 {
     struct layout layout = {0};
-    size_t panels = 0;
 
     ARRAY_EACH (panel, chart->panels) {
-        panels += panel->rows.count > 0;
+        layout.panels += panel->rows.count > 0;
         ARRAY_EACH (row, panel->rows) {
             layout.name_width =
                 fmax(layout.name_width, label_width(canvas, cell_label(row->name, LABEL_BODY)));
@@ -73,7 +73,8 @@ static struct layout lay_out(const struct canvas *canvas, const struct estimates
     }
     layout.name_width = fmin(ceil(layout.name_width) + 1, NAME_WIDTH_MAX);
     layout.abreast =
-        chart->pairs_panels && panels > 1 && layout.name_width <= PAIRED_NAME_WIDTH_MAX ? 2 : 1;
+        chart->pairs_panels && layout.panels > 1 && layout.name_width <= PAIRED_NAME_WIDTH_MAX ? 2
+                                                                                               : 1;
     return layout;
 }
 
@@ -219,10 +220,16 @@ static double paint(struct canvas *canvas, const void *subject)
     const struct estimates_chart *chart = subject;
     struct layout layout = lay_out(canvas, chart);
     double pitch = (FIGURE_RIGHT - FIGURE_LEFT + GUTTER) / (double)layout.abreast;
-    double bottom = draw_legend(canvas, chart, figure_begin(canvas, &chart->caption));
+    double bottom = figure_begin(canvas, &chart->caption);
     double top = 0;
     size_t drawn = 0;
 
+    if (layout.panels == 0) {
+        figure_say_empty(canvas, (struct box){FIGURE_LEFT, bottom, FIGURE_RIGHT, bottom + 80},
+                         chart->absence);
+        return figure_end(canvas, &(struct caption){0}, bottom + 80);
+    }
+    bottom = draw_legend(canvas, chart, bottom);
     if (chart->band.steps.count)
         bottom = band_draw(canvas, &chart->band, ceil(bottom) + 14);
     ARRAY_EACH (panel, chart->panels) {
@@ -236,11 +243,6 @@ static double paint(struct canvas *canvas, const void *subject)
             top = ceil(bottom) + 16;
         bottom = fmax(bottom, draw_panel(canvas, chart, &layout, panel,
                                          (struct box){left, top, left + pitch - GUTTER, top}));
-    }
-    if (drawn == 0) {
-        figure_say_empty(canvas, (struct box){FIGURE_LEFT, bottom, FIGURE_RIGHT, bottom + 80},
-                         chart->absence);
-        bottom += 80;
     }
     return figure_end(canvas, &chart->caption, bottom);
 }

@@ -5,7 +5,7 @@
 #include "base/intern.h"
 #include "plots/band.h"
 
-#define ESTIMATE_CELLS_MAX 4
+#define ESTIMATE_CELLS_MAX 5
 
 enum standing {
     STANDING_SIMULATED, /* Beside a recorded value. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "plots/axis.h"
 #include "plots/gantt_cells.h"
 #include "plots/label.h"
@@ -79,9 +80,9 @@ static char *remark_of(const struct plan *plan)
     if (plan->lanes_per_row > 1)
         fprintf(out, "One row in %zu is drawn. ", plan->lanes_per_row);
     if (plan->crosses > 0)
-        fprintf(out,
-                "The strip above the rows counts the bars that were %s, up to %zu in a column.",
-                plan->chart->mark_names[lowest_bit(BAR_CROSSED)], plan->most_ends);
+        fprintf(out, "The strip above the rows counts the bars that were %s, up to %s in a column.",
+                plan->chart->mark_names[lowest_bit(BAR_CROSSED)],
+                text_grouped((double)plan->most_ends, 0, (char[NUMBER_TEXT_SIZE]){0}));
     INVARIANT(fclose(out) == 0);
     return text;
 }

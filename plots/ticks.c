@@ -9,6 +9,9 @@
 /* Keeps a tick at the very end of a range, as 0.3 is of 0..0.3, in spite of rounding. */
 #define SLACK 1e-9
 
+/* Of seconds, minutes or hours. */
+#define PLAIN_COUNT_MAX 135
+
 static bool step_suits(double step, double low, double high, size_t most)
 {
     return floor(high / step + SLACK) - ceil(low / step - SLACK) < (double)most;
@@ -88,13 +91,29 @@ double ticks_round_duration(double seconds)
     return ceil(seconds / DAY_S) * DAY_S;
 }
 
+/* Nobody reads "1,455 min" at a glance, so large counts are spelt as in a table: "1d15m". */
+static struct ticks multiples_of_unit(int count, size_t unit, double low, double high)
+{
+    double unit_s = units[unit].seconds;
+    struct ticks ticks = multiples(count * unit_s, low, high, unit_s, units[unit].suffix);
+
+    if (unit_s == DAY_S || fmax(-low, high) < PLAIN_COUNT_MAX * unit_s)
+        return ticks;
+    for (struct tick *tick = ticks.items; tick < ticks.items + ticks.count; tick++) {
+        char text[TIME_TEXT_SIZE];
+
+        snprintf(tick->label, sizeof tick->label, "%s%.20s", tick->value < 0 ? "-" : "",
+                 tick->value == 0 ? "0" : duration_format(llround(fabs(tick->value)), text));
+    }
+    return ticks;
+}
+
 struct ticks ticks_elapsed(double low, double high, size_t most)
 {
     for (size_t i = 0; i < COUNT_OF(units); i++)
         for (const int *count = units[i].steps; *count; count++)
             if (step_suits(*count * units[i].seconds, low, high, most))
-                return multiples(*count * units[i].seconds, low, high, units[i].seconds,
-                                 units[i].suffix);
+                return multiples_of_unit(*count, i, low, high);
     if (high - low < 4 * YEAR_S)
         return multiples(decimal_step(100 * DAY_S, low, high, most), low, high, DAY_S, " d");
     return multiples(decimal_step(YEAR_S, low, high, most), low, high, YEAR_S, " y");

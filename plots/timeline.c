@@ -298,7 +298,7 @@ static void tabulate(const struct timeline_chart *chart, struct sheet *sheet)
     for (size_t run = 0; run < chart->runs.count; run++)
         ARRAY_EACH (row, chart->rows) {
             const struct timeline_panel *panel = &row->panels[run];
-            const char *level_name = row->level_name ? row->level_name : chart->level_name;
+            const char *level_name = panel->level_name ? panel->level_name : chart->level_name;
 
             for (size_t layer = 0; layer < layer_count(chart, panel); layer++)
                 tabulate_series(sheet, chart, run, row,

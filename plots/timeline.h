@@ -7,9 +7,10 @@
 struct timeline_panel {
     /* Step s of group g is at [g * steps + s]; a chart without groups has one. NULL for none. */
     double *levels;
-    double *line;        /* By step, drawn over the levels, as a capacity is; or NULL. */
-    char *note;          /* Above the panel; or NULL. */
-    const char *absence; /* Why it is empty; or NULL. */
+    double *line;           /* By step, drawn over the levels, as a capacity is; or NULL. */
+    char *note;             /* Above the panel; or NULL. */
+    const char *absence;    /* Why it is empty; or NULL. */
+    const char *level_name; /* In the numbers, in place of the chart's; or NULL. */
 };
 
 struct timeline_row {
@@ -18,7 +19,6 @@ struct timeline_row {
     bool is_count;                 /* It comes in whole numbers, and so do its ticks. */
     double least_top;              /* The axis reaches at least this far. */
     const struct colour *colour;   /* Without groups. NULL for each run's own. */
-    const char *level_name;        /* In the numbers, in place of the chart's; or NULL. */
     struct timeline_panel *panels; /* By run. */
 };
 

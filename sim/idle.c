@@ -15,7 +15,7 @@ static const struct {
     const char *name;
     const char *text;
 } OBSTACLES[OBSTACLE_COUNT] = {
-    [OBSTACLE_TIMERS] = {"timers", "a job could start, and the scheduler had yet to"},
+    [OBSTACLE_TIMERS] = {"timers", "a job could start, but had not been started yet"},
     [OBSTACLE_RESERVATIONS] = {"reservations", "kept for a job ahead, or for a booking"},
     [OBSTACLE_CAPS] = {"caps", "a limit held the job back"},
     [OBSTACLE_DRAINS] = {"drains", "down or drained"},

@@ -146,20 +146,34 @@ static struct judgement judge(const struct contest *contest, size_t variant, siz
     return judgement;
 }
 
+static void gather_users(struct comparison *comparison)
+{
+    intern_copy(&comparison->users, &comparison->study->workload->users);
+    for (size_t variant = 0; variant < comparison->variant_count; variant++) {
+        const struct intern *own = &comparison->variants[variant].workload->users;
+
+        for (uint32_t user = 0; user < intern_count(own); user++)
+            intern_add_text(&comparison->users, intern_text(own, user));
+    }
+    comparison->scoring.users = intern_count(&comparison->users);
+    comparison->scoring.names = &comparison->users;
+}
+
 struct comparison *comparison_run(const struct study *study, const struct scoring *scoring,
                                   const struct variant *variants, size_t count, struct notes *notes)
 {
     struct comparison *comparison = xcalloc(1, sizeof *comparison);
-    size_t width = scoring_width(scoring);
+
+    *comparison = (struct comparison){study, *scoring, .variants = variants, .variant_count = count,
+                                      .lacks = xcalloc(count, sizeof *comparison->lacks)};
+    if (scoring->users)
+        gather_users(comparison);
+
+    size_t width = scoring_width(&comparison->scoring);
     struct contest contest = {comparison, (scoring->periods + 1) * width, .notes = notes,
                               .began_s = study_clock_s()};
 
-    *comparison = (struct comparison){study,
-                                      *scoring,
-                                      variants,
-                                      count,
-                                      xcalloc(count * width, sizeof *comparison->judgements),
-                                      xcalloc(count, sizeof *comparison->lacks)};
+    comparison->judgements = xcalloc(count * width, sizeof *comparison->judgements);
     contest.tallies = xcalloc(count * contest.cells, sizeof *contest.tallies);
     contest.baseline = xcalloc(contest.cells, sizeof *contest.baseline);
     for (size_t i = 0; i < count * contest.cells; i++)
@@ -179,36 +193,70 @@ void comparison_destroy(struct comparison *comparison)
         return;
     for (size_t variant = 0; variant < comparison->variant_count; variant++)
         intern_clear(&comparison->lacks[variant].keys);
+    intern_clear(&comparison->users);
     free(comparison->lacks);
     free(comparison->judgements);
     free(comparison);
+}
+
+static double size_of_change(const struct judgement *row, uint32_t user)
+{
+    double change = row[user_column(user, USER_WAIT_MEAN)].change.mean;
+
+    return isnan(change) ? -1 : fabs(change);
 }
 
 static int compare_changes(const void *left, const void *right, void *row)
 {
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
-    const struct judgement *judgements = row;
-    int order = COMPARE(fabs(judgements[user_column(b, USER_WAIT_MEAN)].change.mean),
-                        fabs(judgements[user_column(a, USER_WAIT_MEAN)].change.mean));
+    int order = COMPARE(size_of_change(row, b), size_of_change(row, a));
 
     return order ? order : COMPARE(a, b);
 }
 
-id_list comparison_users(const struct comparison *comparison, size_t variant, enum verdict verdict)
+id_list comparison_users_by_wait(const struct comparison *comparison, size_t variant,
+                                 enum verdict verdict)
 {
     id_list users = {0};
 
     for (uint32_t user = 0; user < comparison->scoring.users; user++) {
-        const struct judgement *wait =
-            comparison_at(comparison, variant, user_column(user, USER_WAIT_MEAN));
+        size_t column = user_column(user, USER_WAIT_MEAN);
+        const struct judgement *wait = comparison_at(comparison, variant, column);
 
-        if (wait->verdict == verdict && !isnan(wait->change.mean))
+        if (wait->verdict == verdict &&
+            !(isnan(wait->value.mean) && isnan(comparison_at(comparison, 0, column)->value.mean)))
             ARRAY_PUSH(users, user);
     }
     if (users.count)
         qsort_r(users.items, users.count, sizeof *users.items, compare_changes,
                 (void *)comparison_at(comparison, variant, 0));
+    return users;
+}
+
+bool comparison_loses_jobs(const struct comparison *comparison, size_t variant, uint32_t user)
+{
+    const struct judgement *row = comparison_at(comparison, variant, 0);
+
+    return comparison_at(comparison, 0, user_column(user, USER_JOBS))->value.mean > 0 &&
+           (row[user_column(user, USER_UNSTARTED)].verdict == VERDICT_WORSE ||
+            row[user_column(user, USER_KILLED)].verdict == VERDICT_WORSE);
+}
+
+id_list comparison_users(const struct comparison *comparison, size_t variant, enum verdict verdict)
+{
+    id_list by_wait = comparison_users_by_wait(comparison, variant, verdict);
+    id_list users = {0};
+
+    for (uint32_t user = 0; verdict == VERDICT_WORSE && user < comparison->scoring.users; user++) {
+        if (comparison_loses_jobs(comparison, variant, user))
+            ARRAY_PUSH(users, user);
+    }
+    ARRAY_EACH (user, by_wait) {
+        if (!comparison_loses_jobs(comparison, variant, *user))
+            ARRAY_PUSH(users, *user);
+    }
+    free(by_wait.items);
     return users;
 }
 

@@ -41,6 +41,8 @@ struct unsupported {
 struct comparison {
     const struct study *study;
     struct scoring scoring;
+    struct intern
+        users; /* The study's, under the same ids, and then those that only an overlay has. */
     const struct variant *variants;
     size_t variant_count;
     struct judgement *judgements; /* For each variant, a row of scoring_width. */
@@ -61,8 +63,23 @@ static inline const struct judgement *comparison_at(const struct comparison *com
     return &comparison->judgements[variant * scoring_width(&comparison->scoring) + column];
 }
 
-/* The users whose mean wait has that verdict, by falling size of the change. The caller frees the
- * items.
+static inline const char *comparison_user_name(const struct comparison *comparison, uint32_t user)
+{
+    return intern_text(&comparison->users, user);
+}
+
+/* The users whose mean wait has that verdict, by falling size of the change. Those with a wait on
+ * only one side are the last of the unclear. The caller frees the items.
+ */
+id_list comparison_users_by_wait(const struct comparison *comparison, size_t variant,
+                                 enum verdict verdict);
+
+/* Whether clearly more of the user's jobs are killed or never start than under the baseline. */
+bool comparison_loses_jobs(const struct comparison *comparison, size_t variant, uint32_t user);
+
+/* The gainers, the losers or the rest. A wait is over the jobs that start, so it alone may call a
+ * gain the loss of a user's jobs: whoever loses jobs is a loser, and comes first. The caller frees
+ * the items.
  */
 id_list comparison_users(const struct comparison *comparison, size_t variant, enum verdict verdict);
 

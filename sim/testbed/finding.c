@@ -3,59 +3,22 @@
 #include <math.h>
 
 #include "base/sentence.h"
+#include "base/text.h"
 #include "sim/json.h"
 
 #define USERS_NAMED 5
 #define KEYS_NAMED 3
 
-static const char *user_name(const struct comparison *comparison, uint32_t user)
-{
-    return intern_text(&comparison->study->workload->users, user);
-}
-
-static bool has_verdict(const struct comparison *comparison, size_t variant, uint32_t user,
-                        enum user_figure figure, enum verdict verdict)
-{
-    return comparison_at(comparison, variant, user_column(user, figure))->verdict == verdict;
-}
-
-/* A wait is over the jobs that start, so it alone may call a gain the loss of a user's jobs. */
-static bool loses_jobs(const struct comparison *comparison, size_t variant, uint32_t user)
-{
-    return has_verdict(comparison, variant, user, USER_UNSTARTED, VERDICT_WORSE) ||
-           has_verdict(comparison, variant, user, USER_KILLED, VERDICT_WORSE);
-}
-
-/* The gainers or the losers: by their waits, but whoever loses jobs loses. The caller frees the
- * items.
- */
-static id_list users_who(const struct comparison *comparison, size_t variant, enum verdict verdict)
-{
-    id_list by_wait = comparison_users(comparison, variant, verdict);
-    id_list users = {0};
-
-    for (uint32_t user = 0; verdict == VERDICT_WORSE && user < comparison->scoring.users; user++) {
-        if (loses_jobs(comparison, variant, user))
-            ARRAY_PUSH(users, user);
-    }
-    ARRAY_EACH (user, by_wait) {
-        if (!loses_jobs(comparison, variant, *user))
-            ARRAY_PUSH(users, *user);
-    }
-    free(by_wait.items);
-    return users;
-}
-
 /* Returns whether there are any. */
 static bool add_users(char **text, const struct comparison *comparison, size_t variant,
                       enum verdict verdict)
 {
-    id_list users = users_who(comparison, variant, verdict);
+    id_list users = comparison_users(comparison, variant, verdict);
 
     if (users.count)
         say_more(text, " Who %s: ", verdict == VERDICT_BETTER ? "gains" : "loses");
     for (size_t i = 0; i < users.count && i < USERS_NAMED; i++)
-        say_more(text, "%s%s", i ? ", " : "", user_name(comparison, users.items[i]));
+        say_more(text, "%s%s", i ? ", " : "", comparison_user_name(comparison, users.items[i]));
     if (users.count > USERS_NAMED)
         say_more(text, " and %zu more", users.count - USERS_NAMED);
     if (users.count)
@@ -99,7 +62,7 @@ static void add_lack(char **text, const struct unsupported *lack)
                                                    : "no clear gain");
 }
 
-char *finding_of(const struct comparison *comparison, size_t variant)
+char *finding_of_whole(const struct comparison *comparison, size_t variant)
 {
     const struct judgement *wait = comparison_at(comparison, variant, METRIC_WAIT_MEAN);
     struct metric_text before =
@@ -129,6 +92,13 @@ char *finding_of(const struct comparison *comparison, size_t variant)
         say_more(
             &text,
             " More jobs are killed or never start, which by itself shortens the others' waits.");
+    return text;
+}
+
+char *finding_of(const struct comparison *comparison, size_t variant)
+{
+    char *text = finding_of_whole(comparison, variant);
+
     add_lack(&text, &comparison->lacks[variant]);
     return text;
 }
@@ -139,13 +109,24 @@ char *finding_method(const struct comparison *comparison)
 
     if (replicas == 1)
         return xstrdup("One replica gives no intervals, and so no verdicts.");
-    return xasprintf("The intervals are %.0f%%, from %zu paired replicas. They cover chance%s, %s "
-                     "the model's own error. Jobs arrive when they did, however long the waits.",
-                     100 * COMPARISON_CONFIDENCE, replicas,
-                     comparison->scoring.periods ? " and the choice of weeks" : "",
-                     comparison->scoring.periods
-                         ? "but not"
-                         : "but with under four weeks of jobs neither the choice of weeks nor");
+
+    char *text = xasprintf("The intervals are %.0f%%, from %zu paired replicas. ",
+                           100 * COMPARISON_CONFIDENCE, replicas);
+    double users = (double)comparison->scoring.users;
+    double by_chance = round(users * (1 - COMPARISON_CONFIDENCE));
+    char texts[2][NUMBER_TEXT_SIZE];
+
+    if (comparison->scoring.periods)
+        say_more(&text,
+                 "They cover chance and the choice of weeks, but not the model's own error.");
+    else
+        say_more(&text, "They cover chance, but not the model's own error, nor the choice of "
+                        "weeks, which takes four weeks of jobs.");
+    if (by_chance >= 1)
+        say_more(&text, " Of %s users, chance alone may give a verdict to about %s.",
+                 text_grouped(users, 0, texts[0]), text_grouped(by_chance, 0, texts[1]));
+    say_more(&text, " Jobs arrive when they did, however long the waits.");
+    return text;
 }
 
 static json_t *interval_json(struct interval interval)
@@ -192,8 +173,9 @@ static json_t *users_json(const struct comparison *comparison, size_t variant)
         if (jobs == 0)
             continue;
         json_array_append_new(
-            users, json_pack("{so so so so so}", "name", json_shown(user_name(comparison, user)),
-                             "jobs", json_integer((json_int_t)jobs), "wait_mean_s",
+            users, json_pack("{so so so so so}", "name",
+                             json_shown(comparison_user_name(comparison, user)), "jobs",
+                             json_integer((json_int_t)jobs), "wait_mean_s",
                              judgement_json(comparison, variant, user_column(user, USER_WAIT_MEAN)),
                              "jobs_unstarted",
                              judgement_json(comparison, variant, user_column(user, USER_UNSTARTED)),
@@ -205,11 +187,11 @@ static json_t *users_json(const struct comparison *comparison, size_t variant)
 
 static json_t *names_json(const struct comparison *comparison, size_t variant, enum verdict verdict)
 {
-    id_list users = users_who(comparison, variant, verdict);
+    id_list users = comparison_users(comparison, variant, verdict);
     json_t *names = json_array();
 
     ARRAY_EACH (user, users)
-        json_array_append_new(names, json_shown(user_name(comparison, *user)));
+        json_array_append_new(names, json_shown(comparison_user_name(comparison, *user)));
     free(users.items);
     return names;
 }

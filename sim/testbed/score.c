@@ -27,7 +27,8 @@ struct sheet {
     const struct history *history;
     enum resource resource;
     ARRAY(struct fate) fates;
-    bool *is_light; /* By user. */
+    bool *is_light;      /* By user. */
+    uint32_t *scored_as; /* By user: their id among the scoring's. */
 };
 
 struct mean {
@@ -139,12 +140,14 @@ static void score_waits(const struct sheet *sheet, size_t left_out, double *row)
     }
     for (size_t metric = 0; metric < COUNT_OF(means); metric++)
         row[metric] = mean_of(means[metric]);
+    for (uint32_t user = 0; user < sheet->scoring->users; user++)
+        row[user_column(user, USER_WAIT_MEAN)] = NAN;
     row[METRIC_WAIT_P95] = p95_of(&all);
     row[METRIC_LIGHT_WAIT_P95] = p95_of(&light);
     for (uint32_t user = 0; user < user_count; user++) {
         row[METRIC_WORST_USER_WAIT] = fmax(row[METRIC_WORST_USER_WAIT], mean_of(users[user]));
-        if (user < sheet->scoring->users)
-            row[user_column(user, USER_WAIT_MEAN)] = mean_of(users[user]);
+        if (sheet->scored_as[user] < sheet->scoring->users)
+            row[user_column(sheet->scored_as[user], USER_WAIT_MEAN)] = mean_of(users[user]);
     }
     free(users);
 }
@@ -155,17 +158,19 @@ static void score_losses(const struct sheet *sheet, size_t left_out, double *row
     double weight = left_out == NO_PERIOD ? 1 : periods / (periods - 1);
 
     ARRAY_EACH (fate, sheet->fates) {
+        uint32_t user = sheet->scored_as[fate->user];
+
         if (fate->period == left_out)
             continue;
         row[METRIC_UNSTARTED] += weight * (fate->wait_s == TIME_NONE);
         row[METRIC_KILLED] += weight * fate->is_killed;
         row[METRIC_PREEMPTIONS] += weight * fate->preemptions;
         row[METRIC_LOST_HOURS] += weight * fate->lost_hours;
-        if (fate->user >= sheet->scoring->users)
+        if (user >= sheet->scoring->users)
             continue;
-        row[user_column(fate->user, USER_JOBS)] += weight;
-        row[user_column(fate->user, USER_UNSTARTED)] += weight * (fate->wait_s == TIME_NONE);
-        row[user_column(fate->user, USER_KILLED)] += weight * fate->is_killed;
+        row[user_column(user, USER_JOBS)] += weight;
+        row[user_column(user, USER_UNSTARTED)] += weight * (fate->wait_s == TIME_NONE);
+        row[user_column(user, USER_KILLED)] += weight * fate->is_killed;
     }
 }
 
@@ -241,6 +246,15 @@ static void read_summary(struct sheet *sheet, struct results results, double *ro
     summary_destroy(summary);
 }
 
+static uint32_t *map_users(const struct intern *own, const struct intern *scored)
+{
+    uint32_t *ids = xcalloc(intern_count(own), sizeof *ids);
+
+    for (uint32_t user = 0; user < intern_count(own); user++)
+        ids[user] = scored ? intern_find_text(scored, intern_text(own, user)) : user;
+    return ids;
+}
+
 double *score_run(const struct variant *variant, const struct scoring *scoring, uint64_t seed,
                   struct notes *notes)
 {
@@ -249,8 +263,10 @@ double *score_run(const struct variant *variant, const struct scoring *scoring, 
                      &(struct run_options){.seed = seed, .window = scoring->window}, notes);
     struct results results = {variant->workload, &run->history, variant->site, run,
                               scoring->window};
-    struct sheet sheet = {
-        .scoring = scoring, .workload = variant->workload, .history = &run->history};
+    struct sheet sheet = {.scoring = scoring,
+                          .workload = variant->workload,
+                          .history = &run->history,
+                          .scored_as = map_users(&variant->workload->users, scoring->names)};
     size_t width = scoring_width(scoring);
     double *rows = xcalloc((scoring->periods + 1) * width, sizeof *rows);
     const struct attempt *first = run->history.attempts.items;
@@ -272,6 +288,7 @@ double *score_run(const struct variant *variant, const struct scoring *scoring, 
     score_periods(&sheet, results, rows);
     free(sheet.fates.items);
     free(sheet.is_light);
+    free(sheet.scored_as);
     run_destroy(run);
     return rows;
 }

@@ -20,7 +20,9 @@ struct scoring {
     struct time_range arrivals; /* Utilization is of this time, which the periods divide. */
     bool leaves_out_earlier;    /* Jobs submitted before `arrivals` run, but do not count. */
     size_t users;               /* 0 for no figures by user. */
-    size_t periods;             /* 0, or at least PERIODS_LEAST. */
+    /* Of those users, where they are more than a workload's own; else NULL. */
+    const struct intern *names;
+    size_t periods; /* 0, or at least PERIODS_LEAST. */
     int64_t period_s;
 };
 

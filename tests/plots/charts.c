@@ -213,7 +213,7 @@ Test(charts, time_labels_keep_their_places_over_any_span)
     struct error err;
 
     for (size_t run = 0; run < COUNT_OF(panels); run++)
-        panels[run] = (struct timeline_panel){levels, levels, (char *)LONG_NAME, NULL};
+        panels[run] = (struct timeline_panel){levels, levels, .note = (char *)LONG_NAME};
     for (int64_t length_s = 0; length_s < TIME_MAX; length_s = length_s * 4 + 1) {
         chart.period.until_s = chart.period.from_s + (double)length_s;
         chart.period.has_dates = !chart.period.has_dates;

@@ -150,6 +150,19 @@ Test(command, fair_tree_ranks_the_lighter_user_first)
                 "Simulated: fairshare,ben,fair-share factor,1800,1800,1");
 }
 
+Test(command, a_factor_and_karma_share_a_row_and_a_policy_with_neither_is_left_out)
+{
+    write_den(DRAIN);
+    scratch_file("karma.yaml", "priority: {order: karma}\n");
+
+    const char *numbers =
+        plotted("factor " DEN "--policy fairshare --policy karma.yaml -o f.csv", "f.csv");
+
+    cr_expect(strstr(numbers, "fairshare,ana,fair-share factor,"));
+    cr_expect(strstr(numbers, "karma.yaml,ana,karma,"));
+    cr_expect_null(strstr(numbers, "fcfs"));
+}
+
 Test(command, a_window_without_jobs_gives_every_picture)
 {
     write_den(DRAIN);

@@ -51,6 +51,8 @@ Test(ticks, are_the_finest_round_values_that_fit)
         {ticks_percents, 0, 1, 6, "0%|20%|40%|60%|80%|100%"},
         {ticks_elapsed, 0, 3, 10, "0 s|1 s|2 s|3 s"},
         {ticks_elapsed, 0, 3600, 5, "0 min|15 min|30 min|45 min|60 min"},
+        {ticks_elapsed, 81000, 87000, 4, "22h30m|23h|23h30m|1d"},
+        {ticks_elapsed, -150, 30, 7, "-2m30s|-2m|-90s|-1m|-30s|0|30s"},
         {ticks_elapsed, 100, 86400, 4, "6 h|12 h|18 h|24 h"},
         {ticks_elapsed, 0, 340 * DAY_S, 4, "0 d|100 d|200 d|300 d"},
         {ticks_elapsed, 0, 32 * YEAR_S, 4, "0 y|10 y|20 y|30 y"},

@@ -36,6 +36,7 @@ Test(report, one_trace_and_one_policy_give_a_finding_and_six_plots)
     EXPECT_HAS(page, "The user who waited longest was 8");
     EXPECT_HAS(page, "<pre>evenq report log.swf --seed 0 --replicas 1 -o report.html\n</pre>");
     EXPECT_LACKS(page, "id=\"winners\"");
+    EXPECT_HAS(page, "waits-by-hour&quot; is left out: all jobs came within a day.");
     cr_expect_geq(count_of(page, "<figure>"), 6);
 }
 
@@ -75,7 +76,65 @@ Test(report, a_variant_that_drops_jobs_is_not_featured_and_no_gain_is_no_advice)
 Test(report, a_user_whose_jobs_no_longer_start_is_named)
 {
     EXPECT_HAS(report_of("jobs.csv --site site.yaml --vary limits.user_gpus=4,1 " EXACTLY),
-               "more job never starts for ben (+1).");
+               "more jobs never start for ben (+1).");
+}
+
+/* Under a cap of 1, cy's first job starts at once instead of after 100 s, and the second never. */
+Test(report, whoever_loses_jobs_is_a_loser_everywhere)
+{
+    const char *flags = "more.csv --site site.yaml --policy fcfs --vary limits.user_gpus=4,1";
+
+    output_of(run_shell("{ head -5 jobs.csv; echo '0,cy,100,sbatch --gpus=1 -t 2';"
+                        " echo '0,cy,100,sbatch --gpus=2 -t 2'; } >more.csv"));
+
+    const char *page = report_of(flags);
+
+    EXPECT_HAS(page, "Who loses: cy, ana.");
+    EXPECT_HAS(page, "Nobody clearly gains.");
+    EXPECT_HAS(page, ">loses jobs<");
+
+    const char *numbers = output_of(run_evenq("plot winners %s --format csv -o -", flags));
+
+    EXPECT_HAS(numbers, "=1,cy,-");
+    cr_expect_eq(count_of(numbers, ",worse\n"), 2, "%s", numbers);
+}
+
+/* An overlay's job starts at 100 s, when ana's four end. */
+Test(report, users_of_an_overlay_alone_have_their_own_rows)
+{
+    const char *flags =
+        "jobs.csv --site site.yaml --policy fcfs --vary overlay=none,a.csv,b.csv " EXACTLY;
+
+    scratch_file("a.csv", "submit,user,run,request\n10,cy,5,sbatch --gpus=1 -t 2\n");
+    scratch_file("b.csv", "submit,user,run,request\n30,di,5,sbatch --gpus=1 -t 2\n");
+
+    json_t *variants = json_object_get(json_of(run_evenq("compare %s --json", flags)), "variants");
+
+    for (size_t variant = 1; variant <= 2; variant++) {
+        json_t *users = json_object_get(json_array_get(variants, variant), "users");
+        json_t *newcomer = json_array_get(users, 2);
+
+        cr_assert_eq(json_array_size(users), 3);
+        cr_expect_str_eq(json_string_value(json_object_get(newcomer, "name")),
+                         variant == 1 ? "cy" : "di");
+        cr_expect_eq(number_at(json_object_get(newcomer, "wait_mean_s"), "mean"),
+                     variant == 1 ? 90 : 70);
+    }
+    EXPECT_HAS(output_of(run_evenq("compare %s", flags)), "\ndi ");
+    EXPECT_HAS(report_of(flags), ">di</th>"); /* The featured variant has the shorter waits. */
+}
+
+Test(report, a_trace_without_jobs_gives_a_page_that_says_so)
+{
+    scratch_file("empty.txt", "JobID|User|Submit|Start|End|State|AllocTRES\n");
+
+    const char *page = report_of("empty.txt --site site.yaml --policy fairshare");
+
+    EXPECT_HAS(page, "<p class=\"lead\">The trace holds no jobs");
+    EXPECT_LACKS(page, "id=\"changes\"");
+    EXPECT_LACKS(page, "<figure>");
+    output_of(run_evenq("plot validation empty.txt -o a.svg"));
+    output_of(run_evenq("plot winners empty.txt --policy fairshare -o b.svg"));
 }
 
 Test(report, more_gpus_are_no_setting)

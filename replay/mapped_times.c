@@ -18,7 +18,7 @@ static bool read_instants(struct mapped_row *row, struct record *record, struct 
                         &attempt->end, err))
         return false;
     if (!mapped_has(row, MAPPED_START) && wait_s != TIME_NONE)
-        attempt->start = min64(attempt->submit + wait_s, TIME_MAX);
+        attempt->start = attempt->submit + wait_s;
     else if (attempt->start == TIME_NONE && attempt->end >= record->elapsed_s &&
              record->elapsed_s > (mapped_has(row, MAPPED_START) ? 0 : TIME_NONE))
         attempt->start = attempt->end - record->elapsed_s;
@@ -53,7 +53,7 @@ static void settle(const struct mapped_row *row, struct record *record)
     } else if (attempt->start == TIME_NONE) {
         attempt->end = max64(attempt->end, attempt->submit);
     } else if (attempt->end == TIME_NONE && record->elapsed_s != TIME_NONE) {
-        attempt->end = min64(attempt->start + record->elapsed_s, TIME_MAX);
+        attempt->end = attempt->start + record->elapsed_s;
     }
     attempt->eligible = max64(attempt->eligible, attempt->submit);
     if (attempt->start != TIME_NONE)

@@ -8,6 +8,7 @@
 #include "replay/mapped.h"
 #include "replay/oar_units.h"
 #include "replay/oarstat.h"
+#include "replay/reach.h"
 #include "replay/sacct.h"
 #include "replay/scenario.h"
 #include "replay/swf.h"
@@ -213,7 +214,7 @@ static bool finish(struct trace *trace, struct error *err)
     struct reading *reading = &trace->reading;
     struct form form = trace->form;
 
-    if (!fold_form(trace, err)) {
+    if (!fold_form(trace, err) || !reach_check(reading->workload, err)) {
         error_locate(err, "%s", trace->first_name);
         return false;
     }

@@ -8,6 +8,7 @@
 #include "sim/ledger_csv.h"
 #include "sim/swf_write.h"
 #include "tests/fuzz/harness.h"
+#include "tests/fuzz/uses.h"
 
 #define EXERCISED_JOBS_MAX 200
 /* In place of the real bound, which takes seconds to reach. */
@@ -61,8 +62,9 @@ static void exercise(struct workload *workload, bool has_site, struct notes *not
         trace_settle(workload, has_site ? site : NULL, notes);
     digest(&results);
     write_and_read(&results, notes);
+    /* Slurm's and OAR's timers make a run's cost grow with its length. */
     if (site)
-        play(site, workload, (struct window){0});
+        put_to_use(site, workload, has_site ? workload->jobs.items[0].submit + DAY_S : 0, notes);
     anonymize_workload(workload);
     site_destroy(site);
 }

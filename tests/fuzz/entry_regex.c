@@ -1,0 +1,29 @@
+/* A site's files are told apart by a few fixed regular expressions, and compiling them would be
+ * most of a site target's time. The linker's --wrap sends the calls here, where each is kept.
+ */
+#include <regex.h>
+
+#include "base/intern.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+int __real_regcomp(regex_t *compiled, const char *pattern, int flags);
+
+int __wrap_regcomp(regex_t *compiled, const char *pattern, int flags)
+{
+    static struct intern patterns;
+    static ARRAY(regex_t) kept;
+    uint32_t id = intern_add_text(&patterns, pattern);
+
+    if (id == kept.count) {
+        INVARIANT(__real_regcomp(compiled, pattern, flags) == 0);
+        ARRAY_PUSH(kept, *compiled);
+    }
+    *compiled = kept.items[id];
+    return 0;
+}
+
+void __wrap_regfree(regex_t *compiled)
+{
+    (void)compiled;
+}
+// NOLINTEND(bugprone-reserved-identifier)

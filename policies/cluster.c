@@ -21,6 +21,7 @@ void cluster_init(struct cluster *cluster, const struct site *site)
         .size = site_totals(site),
         .knows_memory = true,
         .free_epoch = 1,
+        .take_epoch = 1,
         .service_epoch = 1,
     };
     for (uint32_t i = 0; i < site->nodes.count; i++) {
@@ -88,6 +89,7 @@ void cluster_take(struct cluster *cluster, struct job *job)
         cluster->besteffort_jobs++;
     }
     job_list_append(&cluster->running, job);
+    cluster->take_epoch++;
 }
 
 void cluster_release(struct cluster *cluster, struct job *job)
@@ -128,6 +130,7 @@ void cluster_set_up(struct cluster *cluster, uint32_t node, uint64_t gpus, bool 
                             : ROOM_CLOSED;
     sum_up(cluster, node);
     cluster->free_epoch++;
+    cluster->take_epoch++;
     cluster->service_epoch++;
 }
 

@@ -87,8 +87,10 @@ struct cluster {
     struct job_list running; /* All that hold an allocation, in the order in which they got it. */
     size_t besteffort_jobs;
     ARRAY(struct booking) bookings;
-    /* Raised whenever anything comes free, and whenever a node or GPU changes state. */
+    /* Raised whenever anything comes free, and is taken; all three when a node or GPU changes
+     * state. */
     uint64_t free_epoch;
+    uint64_t take_epoch;
     uint64_t service_epoch;
 };
 

@@ -105,6 +105,7 @@ void sched_configure(struct sched *sched, const struct site *site)
     sched->site = sched->cluster.site = site;
     ARRAY_EACH (memo, sched->memos)
         *memo = (struct request_memo){0};
+    sched->footprints.count = 0;
     sched->lowest_tier = INT64_MAX;
     ARRAY_EACH (partition, site->partitions)
         sched->lowest_tier = min64(sched->lowest_tier, partition->tier);

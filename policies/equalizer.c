@@ -91,8 +91,8 @@ static void run_literal(struct sched *sched)
     }
 }
 
-/* Lists the waiting jobs of users who run at most so many. Of those that no limit tells apart, one
- * fits wherever another of its request does, so only the first in line is listed.
+/* Lists the waiting jobs of users who run at most so many. Of those that no limit or length tells
+ * apart, one fits wherever another of its footprint does, so only the first in line is listed.
  */
 static void list_waiters(struct sched *sched, int64_t most_running)
 {
@@ -101,18 +101,19 @@ static void list_waiters(struct sched *sched, int64_t most_running)
 
     waiters->count = 0;
     ARRAY_EXTEND(*places, sched->queue.by_request.count);
+    queue_begin_walk(&sched->queue, sched->now);
     for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
         const struct job_class *class = queue_slot(&sched->queue, i);
 
         if (!class || sched->user_counts.items[class->user] > most_running || !waiter_at(sched, i))
             continue;
 
-        struct contender waiter = contender_of(sched, class->jobs.first);
-        uint32_t *place = &places->items[class->request->id];
+        struct contender waiter = {(uint32_t)sched->user_counts.items[class->user],
+                                   position_rank(&class->position), class->jobs.first};
+        uint32_t *place = &places->items[class->request->footprint];
 
         if (!class->key.besteffort || class->key.is_limited ||
-            (!sched->site->settings.besteffort.plan_s &&
-             class->key.default_limit_s != TIME_NEVER)) {
+            !sched->site->settings.besteffort.plan_s) {
             ARRAY_PUSH(*waiters, waiter);
         } else if (*place == 0) {
             ARRAY_PUSH(*waiters, waiter);
@@ -122,7 +123,7 @@ static void list_waiters(struct sched *sched, int64_t most_running)
         }
     }
     ARRAY_EACH (waiter, *waiters)
-        places->items[waiter->job->spec.request->id] = 0;
+        places->items[waiter->job->spec.request->footprint] = 0;
 }
 
 static bool fits_now(struct sched *sched, const struct job *job)

@@ -28,8 +28,13 @@ struct class_key {
 struct position {
     int64_t band;
     double priority;
-    uint64_t tie;
+    uint64_t tie; /* The job's rank, after anything else that breaks ties in the upper half. */
 };
+
+static inline uint32_t position_rank(const struct position *position)
+{
+    return (uint32_t)position->tie;
+}
 
 static inline bool position_is_ahead(const struct position *a, const struct position *b)
 {
@@ -45,6 +50,9 @@ struct job_class {
     /* The walks that found that none of its jobs can start, and that none can preempt either. */
     uint64_t cannot_start_in;
     uint64_t cannot_act_in;
+    /* In the walk `reserved_in`, none of its jobs gets a reservation before `reserved_from`. */
+    uint64_t reserved_in;
+    sched_time reserved_from;
     uint32_t user;
     int32_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
     int32_t limit_s;    /* Their shortest time limit. */

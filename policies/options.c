@@ -113,7 +113,7 @@ bool options_find(struct sched *sched, const struct job *job,
         query->node_most = NEED_ANY;
         query->is_narrowed = false;
     }
-    if (limits_of(&sched->limits, job)->count > 0)
+    if (options_may_be_limited(sched, job, circumstances->as_besteffort))
         apply_limits(sched, job, options);
     return options->queries.count > 0;
 }
@@ -168,18 +168,24 @@ static bool request_fits(struct sched *sched, const struct request *request, enu
     return false;
 }
 
-/* Until something comes free, what did not fit still does not. */
+/* What did not fit still does not until something comes free, and the reverse. */
 bool request_fits_free(struct sched *sched, const struct request *request)
 {
-    uint64_t *blocked_in =
-        &sched_memo(sched, request)->blocked_in[sched->fitter.plan.hides_besteffort];
+    const struct cluster *cluster = &sched->cluster;
+    bool hides = sched->fitter.plan.hides_besteffort;
 
-    if (*blocked_in == sched->cluster.free_epoch)
+    ARRAY_EXTEND(sched->footprints, (size_t)request->footprint + 1);
+
+    struct footprint_memo *memo = &sched->footprints.items[request->footprint];
+
+    if (memo->blocked_in[hides] == cluster->free_epoch)
         return false;
-    if (request_fits(sched, request, FIT_FREE))
-        return true;
-    *blocked_in = sched->cluster.free_epoch;
-    return false;
+    if (memo->fits_in[hides] != cluster->take_epoch && !request_fits(sched, request, FIT_FREE)) {
+        memo->blocked_in[hides] = cluster->free_epoch;
+        return false;
+    }
+    memo->fits_in[hides] = cluster->take_epoch;
+    return true;
 }
 
 bool request_fits_service(struct sched *sched, const struct request *request)

@@ -3,6 +3,14 @@
 
 #include "policies/state.h"
 
+static inline bool options_may_be_limited(const struct sched *sched, const struct job *job,
+                                          bool as_besteffort)
+{
+    if (as_besteffort && job->phase == PHASE_QUEUED && job->class->key.besteffort)
+        return job->class->key.is_limited;
+    return limits_of(&sched->limits, job)->count > 0;
+}
+
 /* Fills `options`, and returns false if limits leave the job none. An alternative that limits
  * narrow so far that it would not fit the idle cluster counts as ruled out.
  */

@@ -68,6 +68,17 @@ uint32_t placement_units(const struct site *site, const struct shape *shape,
 /* Scores offers, which come by ascending node, by one of the rules. */
 void placement_score(enum placement_kind rule, const struct shape *shape, offer_list *offers);
 
+/* Whether the rule scores each offer by itself. Then the next two apply. */
+static inline bool placement_scores_singly(enum placement_kind rule)
+{
+    return rule != PLACEMENT_BEST_FIT;
+}
+
+int64_t placement_score_one(enum placement_kind rule, const struct offer *offer);
+
+/* An offer of a node with so many besteffort jobs scores no lower. */
+int64_t placement_least_score(enum placement_kind rule, uint32_t besteffort_jobs);
+
 /* Chooses among offers, which come by ascending node and are scored. It succeeds whenever any
  * choice would, so more room never turns a success into a failure. Reorders `offers`.
  */

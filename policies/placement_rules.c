@@ -7,11 +7,6 @@ static int64_t pack(const struct offer *offer)
     return bit_count(offer->free_gpus) * (INT64_C(1) << 48) + offer->room.cpus;
 }
 
-static int64_t best_fit(const struct offer *offer)
-{
-    return offer->room.cpus;
-}
-
 static bool continues_run(const struct offer *offer)
 {
     return offer[-1].candidate->node + 1 == offer->candidate->node &&
@@ -44,17 +39,6 @@ static void find_runs(offer_list *offers)
     }
 }
 
-static int64_t least_loaded(const struct offer *offer)
-{
-    return -offer->room.cpus;
-}
-
-static int64_t first_fit(const struct offer *offer)
-{
-    (void)offer;
-    return 0;
-}
-
 /* OAR's scheduler_priority of the node's best GPU: each besteffort job adds 2 to every GPU of its
  * hosts, and 4 more to those that it holds.
  */
@@ -65,18 +49,34 @@ static int64_t resource_order(const struct offer *offer)
     return 2 * (int64_t)offer->besteffort_jobs + (all_occupied ? 4 : 0);
 }
 
+int64_t placement_score_one(enum placement_kind rule, const struct offer *offer)
+{
+    switch (rule) {
+    case PLACEMENT_PACK:
+        return pack(offer);
+    case PLACEMENT_BEST_FIT:
+        return offer->room.cpus;
+    case PLACEMENT_LEAST_LOADED:
+        return -offer->room.cpus;
+    case PLACEMENT_RESOURCE_ORDER:
+        return resource_order(offer);
+    case PLACEMENT_FIRST_FIT:
+        break;
+    }
+    return 0;
+}
+
+int64_t placement_least_score(enum placement_kind rule, uint32_t besteffort_jobs)
+{
+    if (rule == PLACEMENT_RESOURCE_ORDER)
+        return resource_order(&(struct offer){.besteffort_jobs = besteffort_jobs});
+    return rule == PLACEMENT_FIRST_FIT ? 0 : INT64_MIN;
+}
+
 void placement_score(enum placement_kind rule, const struct shape *shape, offer_list *offers)
 {
-    static int64_t (*const rules[])(const struct offer *) = {
-        [PLACEMENT_PACK] = pack,
-        [PLACEMENT_BEST_FIT] = best_fit,
-        [PLACEMENT_LEAST_LOADED] = least_loaded,
-        [PLACEMENT_FIRST_FIT] = first_fit,
-        [PLACEMENT_RESOURCE_ORDER] = resource_order,
-    };
-
     ARRAY_EACH (offer, *offers)
-        offer->score = rules[rule](offer);
+        offer->score = placement_score_one(rule, offer);
     if (rule == PLACEMENT_BEST_FIT) {
         count_whole_tasks(shape, offers);
         find_runs(offers);

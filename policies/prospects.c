@@ -23,7 +23,7 @@ static bool may_fit_plan(const struct walker *walker, const struct job *job)
     struct limit_case present = {.now = sched->now,
                                  .as_besteffort = walker->circumstances.as_besteffort};
 
-    if (is_bare && limits_of(&sched->limits, job)->count == 0)
+    if (is_bare && !options_may_be_limited(sched, job, present.as_besteffort))
         return true;
     options_find(sched, job, &present, options);
     /* Tighter limits can undo a narrowing, so it proves nothing. */

@@ -175,7 +175,7 @@ static void begin(struct queue *queue, bool all_moved)
         ARRAY_EACH (list, queue->shortlists)
             list->is_current = false;
     }
-    queue->followers.count = 0;
+    queue_forget_followers(queue);
 }
 
 void queue_begin(struct queue *queue, sched_time now)
@@ -208,8 +208,11 @@ static void add_follower(struct queue *queue, struct follower follower)
 
 void queue_follow(struct queue *queue, struct job *job)
 {
-    if (job)
-        add_follower(queue, (struct follower){queue_position(queue, job), job});
+    if (!job)
+        return;
+    if (queue->latest.job)
+        add_follower(queue, queue->latest);
+    queue->latest = (struct follower){queue_position(queue, job), job};
 }
 
 void queue_follow_class(struct queue *queue, const struct job_class *class)
@@ -241,7 +244,10 @@ struct job *queue_next(struct queue *queue, const struct queue_filter *filter)
     struct lane *best = NULL;
     const struct position *first =
         queue->followers.count ? &queue->followers.items->position : NULL;
+    struct job *latest = queue->latest.job;
 
+    if (latest && (!first || position_is_ahead(&queue->latest.position, first)))
+        first = &queue->latest.position;
     for (size_t i = 0; i < LANE_COUNT; i++) {
         struct lane *lane = &queue->lanes[i];
 
@@ -256,5 +262,8 @@ struct job *queue_next(struct queue *queue, const struct queue_filter *filter)
     }
     if (best)
         return best->classes.items[best->next++]->jobs.first;
-    return first ? take_follower(queue) : NULL;
+    if (first != &queue->latest.position)
+        return first ? take_follower(queue) : NULL;
+    queue->latest.job = NULL;
+    return latest;
 }

@@ -36,7 +36,10 @@ struct queue {
     class_list by_request;
     ARRAY(struct shortlist) shortlists; /* By user. */
     struct job_class *spare;
-    ARRAY(struct follower) followers; /* Of the walk in progress. A heap. */
+
+    /* Of the walk in progress. The latest follower often goes next, so it stays out of the heap. */
+    ARRAY(struct follower) followers;
+    struct follower latest; /* Its job is NULL for none. */
 };
 
 /* Frees the classes. The jobs and the order's state are the caller's. */
@@ -87,5 +90,11 @@ void queue_follow(struct queue *queue, struct job *job);
 
 /* Brings into the walk a class that its filter leaves out. */
 void queue_follow_class(struct queue *queue, const struct job_class *class);
+
+static inline void queue_forget_followers(struct queue *queue)
+{
+    queue->followers.count = 0;
+    queue->latest.job = NULL;
+}
 
 struct position queue_position(const struct queue *queue, const struct job *job);

@@ -5,6 +5,7 @@ struct request_pool {
     struct intern candidates;
     struct intern alternatives;
     struct intern refusals;
+    struct intern footprints;
     struct intern requests;
     ARRAY(struct candidate) required;
     ARRAY(struct alternative) draft;
@@ -31,6 +32,7 @@ void request_pool_destroy(struct request_pool *pool)
     intern_clear(&pool->candidates);
     intern_clear(&pool->alternatives);
     intern_clear(&pool->refusals);
+    intern_clear(&pool->footprints);
     intern_clear(&pool->requests);
     free(pool);
 }
@@ -158,8 +160,13 @@ const struct request *request_intern(struct request_pool *pool, const struct req
         keep(&pool->alternatives, pool->draft.items, pool->draft.count * sizeof *pool->draft.items);
     request.refusal = intern_keep(&pool->refusals, draft->refusal);
     request.id = intern_add(&pool->requests, &request, sizeof request);
-    if (request.id == pool->by_id.count)
+    if (request.id == pool->by_id.count) {
+        ARRAY_EACH (alternative, pool->draft)
+            alternative->limit_s = 0;
+        request.footprint = intern_add(&pool->footprints, pool->draft.items,
+                                       pool->draft.count * sizeof *pool->draft.items);
         ARRAY_PUSH(pool->by_id, xmemdup(&request, sizeof request));
+    }
     return pool->by_id.items[request.id];
 }
 

@@ -59,7 +59,8 @@ struct alternative {
 };
 
 struct request {
-    uint32_t id; /* Counts from 0 in its pool. */
+    uint32_t id;        /* Counts from 0 in its pool. */
+    uint32_t footprint; /* Likewise. The same for requests that differ only in time limits. */
     uint32_t partition;
     uint32_t alternative_count;
     const struct alternative *alternatives;
@@ -77,8 +78,8 @@ struct request_pool;
 struct request_pool *request_pool_create(const struct site *site);
 void request_pool_destroy(struct request_pool *pool);
 
-/* Returns the pool's copy of `draft`, whose `id` and `least` are ignored. The draft may borrow
- * everything that it points to.
+/* Returns the pool's copy of `draft`, whose `id`, `footprint` and `least` are ignored. The draft
+ * may borrow everything that it points to.
  */
 const struct request *request_intern(struct request_pool *pool, const struct request *draft);
 

@@ -3,14 +3,15 @@
 #include "policies/options.h"
 
 const struct query *reservations_find(const struct walker *walker, const struct job *job,
-                                      const struct options *options, sched_time *start)
+                                      const struct options *options, sched_time from,
+                                      sched_time *start)
 {
     const struct query *best = NULL;
     sched_time finish = TIME_NEVER;
 
     ARRAY_EACH (query, options->queries) {
         int64_t length_s = planned_length(query->limit_s);
-        sched_time at = option_earliest(walker->sched, job, options, query, walker->sched->now,
+        sched_time at = option_earliest(walker->sched, job, options, query, from,
                                         min64(walker->horizon, finish - length_s - 1));
 
         if (at != TIME_NEVER) {
@@ -29,20 +30,40 @@ static sched_time round_to_resolution(const struct sched *sched, sched_time at)
     return resolution_s > 1 ? round_down(at, resolution_s) : at;
 }
 
+/* A job with one way to run starts no sooner than the one before it in its class. */
+static const struct query *find_in_class(const struct walker *walker, const struct job *job,
+                                         const struct options *options, sched_time *start)
+{
+    struct job_class *class = job->class;
+    sched_time from =
+        class->reserved_in == walker->number ? class->reserved_from : walker->sched->now;
+    const struct query *query =
+        from == TIME_NEVER ? NULL : reservations_find(walker, job, options, from, start);
+
+    class->reserved_in = walker->number;
+    class->reserved_from = *start;
+    return query;
+}
+
 /* A job need not wait for those that it may preempt, so it is planned without them. Returns whether
  * it found a place.
  */
-static bool reserve(const struct walker *walker, const struct job *job)
+static bool reserve(struct walker *walker, const struct job *job)
 {
     struct sched *sched = walker->sched;
     const struct settings *settings = &sched->site->settings;
-    struct options *options = &sched->spare_options;
+    struct options *options = &sched->deferred_options;
     sched_time start = TIME_NEVER;
 
-    options_find(sched, job, &walker->circumstances, options);
+    if (walker->deferred_options_of != job->class)
+        options_find(sched, job, &walker->circumstances, options);
+    walker->deferred_options_of = job->class;
 
     bool has_lifted = walker_may_preempt(walker, job) && preempt_lift_all(sched, job, options);
-    const struct query *query = reservations_find(walker, job, options, &start);
+    const struct query *query =
+        has_lifted || options->is_narrowed || job->spec.request->alternative_count > 1
+            ? reservations_find(walker, job, options, sched->now, &start)
+            : find_in_class(walker, job, options, &start);
 
     if (query && start > sched->now && settings->backfill.batch_s) {
         sched_time batch_end = fit_batch_end(&sched->fitter, query, start);

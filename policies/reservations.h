@@ -25,9 +25,11 @@ static inline size_t reservations_deferred(const struct walker *walker)
 void reservations_make_next(struct walker *walker);
 void reservations_make_all(struct walker *walker);
 
-/* The option that would finish first, the earlier one on a tie, and when it would start. */
+/* The option that would finish first, the earlier one on a tie, and when it would start, from
+ * `from` on. */
 const struct query *reservations_find(const struct walker *walker, const struct job *job,
-                                      const struct options *options, sched_time *start);
+                                      const struct options *options, sched_time from,
+                                      sched_time *start);
 
 /* Whether any job that cannot start now could get a reservation that begins within so long. */
 bool reservations_may_begin_within(const struct walker *walker, int64_t length_s);

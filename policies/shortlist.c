@@ -60,7 +60,7 @@ static void update(struct queue *queue, struct shortlist *list, int64_t length)
     }
     if (last)
         list->last = queue_position(queue, last);
-    queue->followers.count = 0;
+    queue_forget_followers(queue);
     list->is_current = true;
 }
 

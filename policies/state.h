@@ -12,8 +12,12 @@ struct request_memo {
     enum reason refusal;
     bool fits_service;
     uint64_t service_epoch; /* For which `fits_service` holds. */
-    /* The cluster's free_epoch in which it did not fit, with besteffort jobs counted and hidden. */
-    uint64_t blocked_in[2];
+};
+
+/* Whether a footprint fits what is free, with besteffort jobs counted and hidden. */
+struct footprint_memo {
+    uint64_t blocked_in[2]; /* The cluster's free_epoch in which it did not, */
+    uint64_t fits_in[2];    /* and its take_epoch in which it did. */
 };
 
 /* The alternatives of one job that its limits leave open. */
@@ -33,6 +37,8 @@ struct quota_use {
     struct limit_share share;
     struct time_range during;
 };
+
+typedef ARRAY(struct quota_use) quota_use_list;
 
 enum job_fate {
     FATE_UNKNOWN,
@@ -91,6 +97,7 @@ struct sched {
     struct job *spare_jobs;
     uint32_t next_rank;
     ARRAY(struct request_memo) memos;
+    ARRAY(struct footprint_memo) footprints;
     struct intern array_ids;
     ARRAY(struct array_gate) arrays;
 
@@ -121,14 +128,22 @@ struct sched {
     /* Scratch for passes. */
     struct fitter fitter;
     struct options options;
-    struct options spare_options; /* For another job than the one being tried. */
+    struct options spare_options;    /* For another job than the one being tried. */
+    struct options deferred_options; /* For the one that gets a reservation. */
     uint64_t walk_count;
     job_pointers deferred;
     job_pointers victims;
     ARRAY(int64_t) user_counts;
     ARRAY(int64_t) partition_counts;
-    ARRAY(struct quota_use) quota_claims;
-    ARRAY(struct quota_use) quota_uses;
+    struct {
+        quota_use_list claims;
+        quota_use_list uses;
+        /* The running jobs of one total, for one round of the plan and one take_epoch. */
+        quota_use_list running;
+        const struct limit_totals *total;
+        uint64_t round;
+        uint64_t take_epoch;
+    } quota;
     struct {
         contender_list victims;
         contender_list waiters;

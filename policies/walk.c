@@ -29,7 +29,7 @@ static bool prefers_waiting(const struct walker *walker, const struct job *job,
 
     if (options->queries.count == 1 || !reservations_admit(walker, job))
         return false;
-    reservations_find(walker, job, options, &start);
+    reservations_find(walker, job, options, sched->now, &start);
     fit_place(&sched->fitter, now, FIT_PLAN, sched->now);
     return start > sched->now;
 }
@@ -56,7 +56,7 @@ static enum verdict start_or_claim(struct walker *walker, struct job *job,
                                   .demoted_by = walker->demoted_by});
         plan_started(&sched->fitter.plan, job);
         walker->started++;
-        walker->options_of = NULL;
+        walker->options_of = walker->deferred_options_of = NULL;
         return GO_ON;
     }
     option_claim(sched, job, &sched->options, query,
@@ -333,7 +333,8 @@ static void walk_shortlists(struct walker *walker)
     walker->is_capped = false;
     for (struct job *job; (job = queue_next(queue, &QUEUE_FOLLOWERS));) {
         struct job *follower = job->next;
-        enum verdict verdict = try_job(walker, job);
+        enum verdict verdict =
+            prospects_may_act(walker, job->class) ? try_job(walker, job) : DROP_CLASS;
 
         if (verdict == END_WALK)
             return;
@@ -362,7 +363,7 @@ void walk_regular(struct sched *sched, struct walk *walk)
 {
     plan_begin(&sched->fitter.plan, sched->now,
                sched->site->settings.besteffort.rule == BESTEFFORT_PLANNED);
-    sched->quota_claims.count = 0;
+    sched->quota.claims.count = 0;
 
     struct walker walker = walker_of(sched, walk, false);
 

@@ -20,6 +20,7 @@ struct walker {
     int64_t reservations_left;
     sched_time horizon;
     size_t next_deferred;
+    const struct job_class *deferred_options_of;
     bool has_narrowed; /* Limits have narrowed a job that has one. */
     bool skips_reservations;
 

@@ -98,22 +98,26 @@ static void list_waiters(struct sched *sched, int64_t most_running)
 {
     contender_list *waiters = &sched->equalizer.waiters;
     id_list *places = &sched->equalizer.places;
+    bool are_alike = sched->queue.limited_count == 0 && sched->site->settings.besteffort.plan_s;
 
     waiters->count = 0;
     ARRAY_EXTEND(*places, sched->queue.by_request.count);
     queue_begin_walk(&sched->queue, sched->now);
+
+    size_t regular_count = sched->queue.lanes[LANE_REGULAR].classes.count;
+
     for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
         const struct job_class *class = queue_slot(&sched->queue, i);
 
-        if (!class || sched->user_counts.items[class->user] > most_running || !waiter_at(sched, i))
+        if (!class || sched->user_counts.items[class->user] > most_running ||
+            (i < regular_count && !waiter_at(sched, i)))
             continue;
 
         struct contender waiter = {(uint32_t)sched->user_counts.items[class->user],
                                    position_rank(&class->position), class->jobs.first};
-        uint32_t *place = &places->items[class->request->footprint];
+        uint32_t *place = &places->items[class->footprint];
 
-        if (!class->key.besteffort || class->key.is_limited ||
-            !sched->site->settings.besteffort.plan_s) {
+        if (i < regular_count || !are_alike) {
             ARRAY_PUSH(*waiters, waiter);
         } else if (*place == 0) {
             ARRAY_PUSH(*waiters, waiter);

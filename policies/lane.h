@@ -47,15 +47,19 @@ struct job_class {
     struct position position; /* Of its first job, when its lane was last sorted. */
     const struct request *request;
     struct job_list jobs;
+    uint32_t user;
+    uint32_t footprint; /* The request's. */
+    int32_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
+    int32_t limit_s;    /* Their shortest time limit. */
+
     /* The walks that found that none of its jobs can start, and that none can preempt either. */
     uint64_t cannot_start_in;
     uint64_t cannot_act_in;
-    /* In the walk `reserved_in`, none of its jobs gets a reservation before `reserved_from`. */
+    uint64_t barred_in; /* The cluster's free_epoch in which limits barred them as regular jobs. */
+    /* In the walk `reserved_in`, none of them gets a reservation before `reserved_from`. */
     uint64_t reserved_in;
     sched_time reserved_from;
-    uint32_t user;
-    int32_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
-    int32_t limit_s;    /* Their shortest time limit. */
+
     bool has_moved;     /* Its first job is another than at that sort. */
     bool is_all_listed; /* On its user's shortlist. */
     double fixed_priority;

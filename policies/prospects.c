@@ -14,8 +14,9 @@ static bool may_fit_free(struct sched *sched, const struct request *request)
            request->least.cpus <= max64(room.cpus, 0);
 }
 
-static bool may_fit_plan(const struct walker *walker, const struct job *job)
+static bool may_fit_plan(const struct walker *walker, struct job_class *class)
 {
+    const struct job *job = class->jobs.first;
     struct sched *sched = walker->sched;
     struct options *options = &sched->spare_options;
     bool is_bare = plan_is_bare(&sched->fitter.plan);
@@ -29,6 +30,9 @@ static bool may_fit_plan(const struct walker *walker, const struct job *job)
     /* Tighter limits can undo a narrowing, so it proves nothing. */
     if (options->is_narrowed)
         return true;
+    /* Totals fall only when a job is released, and else limits change only at boundaries. */
+    if (options->queries.count == 0 && !present.as_besteffort && sched->boundaries.count == 1)
+        class->barred_in = sched->cluster.free_epoch;
     ARRAY_EACH (query, options->queries) {
         if (is_bare || fit_exists(&sched->fitter, query, FIT_PLAN))
             return true;
@@ -38,9 +42,11 @@ static bool may_fit_plan(const struct walker *walker, const struct job *job)
 
 bool prospects_may_start(const struct walker *walker, struct job_class *class)
 {
-    if (class->cannot_start_in == walker->number)
+    if (class->cannot_start_in == walker->number ||
+        (class->barred_in == walker->sched->cluster.free_epoch &&
+         !walker->circumstances.as_besteffort))
         return false;
-    if (may_fit_free(walker->sched, class->request) && may_fit_plan(walker, class->jobs.first))
+    if (may_fit_free(walker->sched, class->request) && may_fit_plan(walker, class))
         return true;
     class->cannot_start_in = walker->number;
     return false;

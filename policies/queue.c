@@ -59,6 +59,8 @@ static struct job_class *open_class(struct queue *queue, const struct job *job,
     class->key = *key;
     class->request = request;
     class->user = job->user;
+    class->footprint = request->footprint;
+    class->barred_in = 0;
     class->jobs = (struct job_list){0};
     class->width = lane_size(queue->counts_gpus ? request->least.gpus : request->least.cpus);
     class->limit_s = lane_size(shortest_limit_s(job));

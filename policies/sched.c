@@ -54,6 +54,7 @@ void sched_destroy(struct sched *sched)
         sched->outbox.items,
         sched->sent.items,
         sched->deferred.items,
+        sched->hopefuls.items,
         sched->victims.items,
         sched->user_counts.items,
         sched->partition_counts.items,

@@ -46,14 +46,16 @@ static void update(struct queue *queue, struct shortlist *list, int64_t length)
 {
     const struct job *last = NULL;
 
-    list->listed = 0;
+    list->listed = list->footprints = 0;
     ARRAY_EACH (class, list->classes) {
         (*class)->is_all_listed = false;
         queue_follow_class(queue, *class);
     }
     for (struct job *job; length-- > 0 && (job = queue_next(queue, &QUEUE_FOLLOWERS));) {
-        if (!job->previous)
+        if (!job->previous) {
             move_up(list, job->class, list->listed++);
+            list->footprints |= footprint_bit(job->class);
+        }
         job->class->is_all_listed = !job->next;
         queue_follow(queue, job->next);
         last = job;

@@ -10,11 +10,20 @@
 struct queue;
 
 struct shortlist {
-    class_list classes; /* All of the user's besteffort classes; */
-    size_t listed;      /* so many at the front have a job on the list. */
+    class_list classes;  /* All of the user's besteffort classes; */
+    size_t listed;       /* so many at the front have a job on the list. */
+    uint64_t footprints; /* Of those, as footprint_bit has them. */
     struct position last;
     bool is_current;
 };
+
+/* The last bit stands for all footprints that have none of their own. */
+#define FOOTPRINT_OTHERS 63
+
+static inline uint64_t footprint_bit(const struct job_class *class)
+{
+    return bit((uint32_t)min64(class->footprint, FOOTPRINT_OTHERS));
+}
 
 /* After a besteffort job has joined its class, or left it. */
 void shortlist_note_arrival(struct queue *queue, const struct job *job);

@@ -132,6 +132,7 @@ struct sched {
     struct options deferred_options; /* For the one that gets a reservation. */
     uint64_t walk_count;
     job_pointers deferred;
+    ARRAY(struct follower) hopefuls;
     job_pointers victims;
     ARRAY(int64_t) user_counts;
     ARRAY(int64_t) partition_counts;

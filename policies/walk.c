@@ -314,32 +314,77 @@ static bool can_use_shortlists(const struct walker *walker)
                  settings->backfill.max_starts) >= (int64_t)sched->queue.besteffort_count;
 }
 
-static void walk_shortlists(struct walker *walker)
+/* Lists the first job of each listed class that fits what is free, or may preempt. */
+static void list_hopefuls(const struct walker *walker)
 {
-    struct queue *queue = &walker->sched->queue;
-    const struct lane *lane = &queue->lanes[LANE_BESTEFFORT];
-    struct sieve sieve = prospects_filter(walker, true).sieve;
+    struct sched *sched = walker->sched;
+    uint64_t blocked = 0;
 
-    if (lane_find(lane, 0, sieve) == lane->classes.count)
-        return;
-    queue_begin(queue, walker->sched->now);
-    shortlists_update(queue, walker->sched->site->settings.backfill.max_user_jobs);
-    ARRAY_EACH (list, queue->shortlists) {
-        for (size_t i = 0; i < list->listed; i++) {
-            if (prospects_may_act(walker, list->classes.items[i]))
-                queue_follow_class(queue, list->classes.items[i]);
+    sched->hopefuls.count = 0;
+    ARRAY_EACH (list, sched->queue.shortlists) {
+        for (size_t i = 0; i < list->listed && (list->footprints & ~blocked || walker->may_preempt);
+             i++) {
+            const struct job_class *class = list->classes.items[i];
+
+            if ((!(blocked & footprint_bit(class)) && request_fits_free(sched, class->request)) ||
+                walker_may_preempt(walker, class->jobs.first))
+                ARRAY_PUSH(sched->hopefuls, (struct follower){class->position, class->jobs.first});
+            else
+                blocked |= footprint_bit(class) & ~bit(FOOTPRINT_OTHERS);
         }
     }
+}
+
+/* Takes the first job that may still act off that list, with all before it; NULL if there is none.
+ */
+static struct job *take_hopeful(const struct walker *walker)
+{
+    struct sched *sched = walker->sched;
+    struct follower *hopefuls = sched->hopefuls.items;
+    struct follower best = {0};
+    size_t kept = 0;
+
+    for (size_t i = 0; i < sched->hopefuls.count; i++) {
+        bool is_better = !best.job || position_is_ahead(&hopefuls[i].position, &best.position);
+        struct follower other = is_better ? best : hopefuls[i];
+
+        if (is_better && !prospects_may_act(walker, hopefuls[i].job->class))
+            continue;
+        best = is_better ? hopefuls[i] : best;
+        if (other.job)
+            hopefuls[kept++] = other;
+    }
+    sched->hopefuls.count = kept;
+    return best.job;
+}
+
+static bool has_room_for_any(const struct walker *walker)
+{
+    const struct lane *lane = &walker->sched->queue.lanes[LANE_BESTEFFORT];
+
+    return lane_find(lane, 0, prospects_filter(walker, true).sieve) < lane->classes.count;
+}
+
+static void walk_shortlists(struct walker *walker)
+{
+    struct sched *sched = walker->sched;
+    struct queue *queue = &sched->queue;
+
+    if (!has_room_for_any(walker))
+        return;
+    queue_begin(queue, sched->now);
+    shortlists_update(queue, sched->site->settings.backfill.max_user_jobs);
+    list_hopefuls(walker);
     walker->is_capped = false;
-    for (struct job *job; (job = queue_next(queue, &QUEUE_FOLLOWERS));) {
+    for (struct job *job; (job = take_hopeful(walker));) {
         struct job *follower = job->next;
-        enum verdict verdict =
-            prospects_may_act(walker, job->class) ? try_job(walker, job) : DROP_CLASS;
+        enum verdict verdict = try_job(walker, job);
 
         if (verdict == END_WALK)
             return;
         if (verdict != DROP_CLASS && follower && shortlist_has(queue, follower))
-            queue_follow(queue, follower);
+            ARRAY_PUSH(sched->hopefuls,
+                       (struct follower){queue_position(queue, follower), follower});
     }
 }
 

@@ -38,6 +38,13 @@ void cluster_init(struct cluster *cluster, const struct site *site)
     }
 }
 
+void cluster_configure(struct cluster *cluster, const struct site *site)
+{
+    cluster->site = site;
+    for (size_t i = 0; i < site->nodes.count; i++)
+        cluster->nodes[i].weight = site->nodes.items[i].weight;
+}
+
 void cluster_clear(struct cluster *cluster)
 {
     for (int64_t i = 0; i < cluster->size.nodes; i++)

@@ -54,6 +54,7 @@ struct cluster_node {
     struct room taken;
     struct room besteffort; /* The part of `taken` that besteffort jobs hold. */
     uint32_t besteffort_jobs;
+    uint32_t weight; /* The site's, at hand. */
     sched_time last_besteffort_start;
     bool is_up;
     uint64_t gpus_up;
@@ -95,6 +96,8 @@ struct cluster {
 };
 
 void cluster_init(struct cluster *cluster, const struct site *site);
+/* Moves to a site with the same nodes. */
+void cluster_configure(struct cluster *cluster, const struct site *site);
 void cluster_clear(struct cluster *cluster);
 
 /* Takes or gives back the job's slices. */

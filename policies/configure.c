@@ -102,7 +102,8 @@ void sched_configure(struct sched *sched, const struct site *site)
 {
     job_pointers queued = gates_unfile_all(sched);
 
-    sched->site = sched->cluster.site = site;
+    sched->site = site;
+    cluster_configure(&sched->cluster, site);
     ARRAY_EACH (memo, sched->memos)
         *memo = (struct request_memo){0};
     sched->footprints.count = 0;

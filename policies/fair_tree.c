@@ -12,11 +12,8 @@
 
 #include "policies/fairshare.h"
 
-/* Up to this many siblings, insertion sort beats qsort. */
-#define FEW_SIBLINGS 64
-
 struct ranking {
-    const struct share_tree *tree;
+    struct share_tree *tree;
     const double *usage;
     double *factors;
     size_t unranked;
@@ -31,20 +28,21 @@ static int compare_siblings(const void *left, const void *right)
     return a->level != b->level ? COMPARE(b->level, a->level) : COMPARE(b->is_user, a->is_user);
 }
 
+/* Levels change slowly, which suits insertion sort; when they have not, qsort takes over. */
 static void sort_siblings(struct sibling *siblings, size_t count)
 {
-    if (count > FEW_SIBLINGS) {
-        qsort(siblings, count, sizeof *siblings, compare_siblings);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
+    size_t budget = 8 * count;
+
+    for (size_t i = 1; i < count && budget; i++) {
         struct sibling moved = siblings[i];
         size_t at = i;
 
-        for (; at > 0 && compare_siblings(&moved, &siblings[at - 1]) < 0; at--)
+        for (; at > 0 && budget && compare_siblings(&moved, &siblings[at - 1]) < 0; at--, budget--)
             siblings[at] = siblings[at - 1];
         siblings[at] = moved;
     }
+    if (count > 0 && !budget)
+        qsort(siblings, count, sizeof *siblings, compare_siblings);
 }
 
 /* Writes the account's children from `out` on, and returns their number. */
@@ -65,36 +63,106 @@ static size_t list_children(const struct ranking *ranking, uint32_t account, str
     return count;
 }
 
-/* The space after `siblings` is free for their descendants. */
-static void rank_siblings(struct ranking *ranking, struct sibling *siblings, size_t count,
-                          bool first_is_tied)
+/* Writes the children of tied accounts from `out` on, sorted, and returns their number. */
+static size_t pool_children(const struct ranking *ranking, const struct sibling *accounts,
+                            size_t count, struct sibling *out)
 {
-    sort_siblings(siblings, count);
-    for (size_t i = 0; i < count;) {
-        double level = siblings[i].level;
-        bool is_tied = i ? level == siblings[i - 1].level : first_is_tied;
-        size_t pooled = 0;
+    struct share_tree *tree = ranking->tree;
+    size_t pooled = 0;
 
-        if (siblings[i].is_user) {
-            if (!is_tied)
-                ranking->rank = ranking->unranked;
-            ranking->unranked--;
-            ranking->factors[siblings[i++].association] =
-                (double)ranking->rank / (double)ranking->tree->user_count;
+    for (size_t i = 0; i < count; i++)
+        pooled += list_children(ranking, accounts[i].association, out + pooled);
+    sort_siblings(out, pooled);
+    for (size_t i = 0; count == 1 && i < pooled; i++)
+        tree->children[tree->first_child[accounts->association] + i] = out[i].association;
+    return pooled;
+}
+
+static void rank_user(struct ranking *ranking, uint32_t association, bool is_tied)
+{
+    if (!is_tied)
+        ranking->rank = ranking->unranked;
+    ranking->unranked--;
+    ranking->factors[association] =
+        (double)ranking->rank / (double)ranking->tree->users_below[ROOT_ASSOCIATION];
+}
+
+/* Users sort before the accounts of their level, so what follows a run of accounts is not tied. */
+static size_t count_tied(const struct sibling *siblings, size_t first, size_t count)
+{
+    size_t end = first + 1;
+
+    while (end < count && siblings[end].level == siblings[first].level)
+        end++;
+    return end - first;
+}
+
+/* Ranks all below these tied accounts. The space from `spare` on is free for their descendants. */
+static void rank_below(struct ranking *ranking, const struct sibling *accounts, size_t tied,
+                       struct sibling *spare, bool first_is_tied)
+{
+    size_t count = pool_children(ranking, accounts, tied, spare);
+
+    for (size_t i = 0; i < count; i += tied) {
+        bool is_tied = i ? spare[i].level == spare[i - 1].level : first_is_tied;
+
+        tied = spare[i].is_user ? 1 : count_tied(spare, i, count);
+        if (spare[i].is_user)
+            rank_user(ranking, spare[i].association, is_tied);
+        else
+            rank_below(ranking, &spare[i], tied, spare + count, is_tied);
+    }
+}
+
+void fair_tree_rank_top(struct share_tree *tree, const double *usage, double *factors)
+{
+    struct ranking ranking = {tree, usage, .unranked = tree->users_below[ROOT_ASSOCIATION]};
+    struct sibling *top = tree->siblings;
+    size_t count =
+        pool_children(&ranking, &(struct sibling){.association = ROOT_ASSOCIATION}, 1, top);
+
+    ranking.factors = factors;
+    for (size_t i = 0; i < count;) {
+        bool is_tied = i > 0 && top[i].level == top[i - 1].level;
+
+        if (top[i].is_user) {
+            rank_user(&ranking, top[i++].association, is_tied);
             continue;
         }
-        do
-            pooled += list_children(ranking, siblings[i++].association, siblings + count + pooled);
-        while (i < count && siblings[i].level == level);
-        rank_siblings(ranking, siblings + count, pooled, is_tied);
+
+        struct branch branch = {true,
+                                is_tied,
+                                (uint32_t)i,
+                                (uint32_t)count_tied(top, i, count),
+                                ranking.unranked,
+                                ranking.rank};
+
+        for (; i < branch.first + branch.count; i++) {
+            tree->branches[top[i].association] = branch;
+            ranking.unranked -= tree->users_below[top[i].association];
+        }
     }
+}
+
+void fair_tree_rank_branch(struct share_tree *tree, const double *usage, double *factors,
+                           uint32_t association)
+{
+    struct branch branch = tree->branches[tree->top[association]];
+    struct ranking ranking = {tree, usage, .unranked = branch.unranked, .rank = branch.rank};
+    const struct sibling *accounts = &tree->siblings[branch.first];
+
+    ranking.factors = factors;
+    rank_below(&ranking, accounts, branch.count,
+               tree->siblings + tree->first_child[ROOT_ASSOCIATION + 1], branch.is_tied);
+    for (size_t i = 0; i < branch.count; i++)
+        tree->branches[accounts[i].association].is_pending = false;
 }
 
 void fair_tree_factors(struct share_tree *tree, const double *usage, double *factors)
 {
-    struct ranking ranking = {.tree = tree, .usage = usage, .unranked = tree->user_count};
-
-    ranking.factors = factors;
-    rank_siblings(&ranking, tree->siblings,
-                  list_children(&ranking, ROOT_ASSOCIATION, tree->siblings), false);
+    fair_tree_rank_top(tree, usage, factors);
+    for (uint32_t i = 0; i < tree->site->associations.count; i++) {
+        if (fair_tree_is_pending(tree, i))
+            fair_tree_rank_branch(tree, usage, factors, i);
+    }
 }

@@ -12,6 +12,9 @@ void share_tree_init(struct share_tree *tree, const struct site *site)
         .fraction = xcalloc(count, sizeof *tree->fraction),
         .first_child = xcalloc(count + 1, sizeof *tree->first_child),
         .children = xcalloc(count, sizeof *tree->children),
+        .users_below = xcalloc(count, sizeof *tree->users_below),
+        .top = xcalloc(count, sizeof *tree->top),
+        .branches = xcalloc(count, sizeof *tree->branches),
         .siblings = xcalloc(count, sizeof *tree->siblings),
         .entitled = xcalloc(count, sizeof *tree->entitled),
         .effective = xcalloc(count, sizeof *tree->effective),
@@ -19,8 +22,10 @@ void share_tree_init(struct share_tree *tree, const struct site *site)
     for (uint32_t i = 1; i < count; i++) {
         shares_below[all[i].parent] += (double)all[i].shares;
         tree->first_child[all[i].parent + 1]++;
-        tree->user_count += all[i].user != ID_NONE;
+        tree->top[i] = all[i].parent == ROOT_ASSOCIATION ? i : tree->top[all[i].parent];
     }
+    for (size_t i = count; i-- > 1;)
+        tree->users_below[all[i].parent] += tree->users_below[i] + (all[i].user != ID_NONE);
     for (size_t i = 0; i < count; i++)
         tree->first_child[i + 1] += tree->first_child[i];
     for (uint32_t i = 1; i < count; i++) {
@@ -38,6 +43,9 @@ void share_tree_clear(struct share_tree *tree)
     free(tree->fraction);
     free(tree->first_child);
     free(tree->children);
+    free(tree->users_below);
+    free(tree->top);
+    free(tree->branches);
     free(tree->siblings);
     free(tree->entitled);
     free(tree->effective);

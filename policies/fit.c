@@ -132,7 +132,7 @@ __attribute__((always_inline)) static inline bool make_offer(const struct search
     offer->room = (struct room){room.cpus, room.mem_mib, room.gpus & threshold.permitted};
     offer->free_gpus = room.gpus;
     offer->units = placement_units(site, &search->probe.query->alternative->shape, offer);
-    offer->weight = site->nodes.items[node].weight;
+    offer->weight = plan->cluster->nodes[node].weight;
     offer->occupied_gpus = 0;
     offer->besteffort_jobs = 0;
     if (search->view >= FIT_FREE &&
@@ -160,6 +160,16 @@ static void list_offers(struct fitter *fitter, const struct query *query, enum f
                         &query->alternative->shape, &fitter->offers);
 }
 
+/* For a job that is a single unit. */
+static inline bool take_whole(struct fitter *fitter, const struct query *query, struct offer *offer)
+{
+    offer->taken = 1;
+    fitter->slices.count = 0;
+    ARRAY_PUSH(fitter->slices,
+               placement_slice(fitter->plan.cluster->site, &query->alternative->shape, offer));
+    return true;
+}
+
 /* Whether a later node of this weight and score is to be preferred. */
 static inline bool beats(uint32_t weight, int64_t score, const struct offer *best)
 {
@@ -169,8 +179,8 @@ static inline bool beats(uint32_t weight, int64_t score, const struct offer *bes
 /* A job for one node takes the best offer, so only that is kept. A node that could not beat it even
  * with its least score is not asked.
  */
-static void find_best_offer(struct fitter *fitter, const struct query *query, enum fit_view view,
-                            sched_time at)
+static bool place_on_best_node(struct fitter *fitter, const struct query *query, enum fit_view view,
+                               sched_time at)
 {
     const struct site *site = fitter->plan.cluster->site;
     enum placement_kind rule = site->settings.placement.rule;
@@ -184,7 +194,7 @@ static void find_best_offer(struct fitter *fitter, const struct query *query, en
         struct offer *offer = &offers[best == offers];
 
         if ((has_least && best &&
-             !beats(site->nodes.items[node].weight,
+             !beats(fitter->plan.cluster->nodes[node].weight,
                     placement_least_score(rule, besteffort_jobs_on(&fitter->plan, view, node)),
                     best)) ||
             !make_offer(&search, index, offer))
@@ -193,9 +203,20 @@ static void find_best_offer(struct fitter *fitter, const struct query *query, en
         if (!best || beats(offer->weight, offer->score, best))
             best = offer;
     }
-    fitter->offers.count = best != NULL;
-    if (best)
-        fitter->offers.items[0] = *best;
+    return best && take_whole(fitter, query, best);
+}
+
+static bool place_on_only_node(struct fitter *fitter, const struct query *query, enum fit_view view,
+                               sched_time at)
+{
+    struct search search = {.probe = probe_of(&fitter->plan, query),
+                            .view = view,
+                            .at = at,
+                            .candidates = query->alternative->candidates,
+                            .count = 1};
+    struct offer offer;
+
+    return make_offer(&search, 0, &offer) && take_whole(fitter, query, &offer);
 }
 
 bool fit_place(struct fitter *fitter, const struct query *query, enum fit_view view, sched_time at)
@@ -203,11 +224,11 @@ bool fit_place(struct fitter *fitter, const struct query *query, enum fit_view v
     const struct alternative *alternative = query->alternative;
     const struct site *site = fitter->plan.cluster->site;
 
-    if (alternative->candidate_count > 1 && needs_one_node(alternative) &&
-        placement_scores_singly(site->settings.placement.rule))
-        find_best_offer(fitter, query, view, at);
-    else
-        list_offers(fitter, query, view, at);
+    if (needs_one_node(alternative) && alternative->candidate_count == 1)
+        return place_on_only_node(fitter, query, view, at);
+    if (needs_one_node(alternative) && placement_scores_singly(site->settings.placement.rule))
+        return place_on_best_node(fitter, query, view, at);
+    list_offers(fitter, query, view, at);
     return fitter->offers.count > 0 &&
            placement_choose(site, alternative, &fitter->offers, &fitter->slices);
 }

@@ -1,9 +1,9 @@
 #include "policies/lane.h"
 
 /* The width of an emptied class, which passes no sieve. */
-#define GONE INT32_MAX
+#define GONE INT16_MAX
 /* Sizes are tested in groups of so many, without a branch, so that the compiler uses vectors. */
-#define GROUP 32
+#define GROUP 64
 /* With more moves than this, sorting all is cheaper than shifting the lane for each. */
 #define MOVES_MAX 32
 
@@ -11,14 +11,14 @@ void lane_clear(struct lane *lane)
 {
     free(lane->classes.items);
     free(lane->widths.items);
-    free(lane->limits_s.items);
+    free(lane->lengths.items);
     free(lane->moved.items);
     free(lane->homing.items);
 }
 
 static void set_count(struct lane *lane, size_t count)
 {
-    lane->classes.count = lane->widths.count = lane->limits_s.count = count;
+    lane->classes.count = lane->widths.count = lane->lengths.count = count;
 }
 
 void lane_empty(struct lane *lane)
@@ -33,7 +33,7 @@ void lane_add(struct lane *lane, struct job_class *class)
     ARRAY_PUSH(lane->moved, (uint32_t)lane->classes.count);
     ARRAY_PUSH(lane->classes, class);
     ARRAY_PUSH(lane->widths, class->width);
-    ARRAY_PUSH(lane->limits_s, class->limit_s);
+    ARRAY_PUSH(lane->lengths, class->length);
 }
 
 /* In a walk the class is mostly the one just passed, so the search begins there. */
@@ -67,7 +67,7 @@ static void put(struct lane *lane, size_t index, struct job_class *class)
 {
     lane->classes.items[index] = class;
     lane->widths.items[index] = class->width;
-    lane->limits_s.items[index] = class->limit_s;
+    lane->lengths.items[index] = class->length;
     class->has_moved = false;
 }
 
@@ -79,8 +79,8 @@ static void shift(struct lane *lane, size_t from, size_t to)
     if (count > 0) {
         memmove(lane->classes.items + to, lane->classes.items + from,
                 count * sizeof(struct job_class *));
-        memmove(lane->widths.items + to, lane->widths.items + from, count * sizeof(int32_t));
-        memmove(lane->limits_s.items + to, lane->limits_s.items + from, count * sizeof(int32_t));
+        memmove(lane->widths.items + to, lane->widths.items + from, count * sizeof(int16_t));
+        memmove(lane->lengths.items + to, lane->lengths.items + from, count * sizeof(int16_t));
     }
     set_count(lane, to + count);
 }
@@ -180,20 +180,19 @@ void lane_sort_all(struct lane *lane)
 
 size_t lane_scan(const struct lane *lane, size_t from, struct sieve sieve)
 {
-    const int32_t *widths = lane->widths.items;
-    const int32_t *limits_s = lane->limits_s.items;
+    const int16_t *widths = lane->widths.items;
+    const int16_t *lengths = lane->lengths.items;
     size_t count = lane->classes.count;
 
     for (; from + GROUP <= count; from += GROUP) {
-        int32_t passed = 0;
+        int16_t passed = 0;
 
-#pragma GCC unroll 1
         for (size_t i = 0; i < GROUP; i++)
-            passed -= sieve_passes(sieve, widths[from + i], limits_s[from + i]);
+            passed |= (int16_t)-sieve_passes(sieve, widths[from + i], lengths[from + i]);
         if (passed)
             break;
     }
-    while (from < count && !sieve_passes(sieve, widths[from], limits_s[from]))
+    while (from < count && !sieve_passes(sieve, widths[from], lengths[from]))
         from++;
     return from;
 }

@@ -49,8 +49,8 @@ struct job_class {
     struct job_list jobs;
     uint32_t user;
     uint32_t footprint; /* The request's. */
-    int32_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
-    int32_t limit_s;    /* Their shortest time limit. */
+    int16_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
+    int16_t length;     /* Their shortest time limit. */
 
     /* The walks that found that none of its jobs can start, and that none can preempt either. */
     uint64_t cannot_start_in;
@@ -67,19 +67,24 @@ struct job_class {
     struct job_class *next; /* Of the same request, or in the list of spare ones. */
 };
 
-/* Widths and limits are cut to this. */
-#define LANE_SIZE_MAX (INT32_MAX - 1)
+/* Sizes are kept coarsely, in 16 bits. What is no larger than another stays so. */
+#define LANE_SIZE_MAX (INT16_MAX - 1)
 
-static inline int32_t lane_size(int64_t size)
+static inline int16_t lane_width(int64_t width)
 {
-    return (int32_t)min64(max64(size, 0), LANE_SIZE_MAX);
+    return (int16_t)min64(max64(width, 0), LANE_SIZE_MAX);
+}
+
+static inline int16_t lane_length(int64_t length_s)
+{
+    return lane_width(length_s >> 5);
 }
 
 /* Lets through the classes up to a width, and wider ones up to another if they are brief. */
 struct sieve {
-    int32_t lasting_width;
-    int32_t brief_width; /* No less. */
-    int32_t brief_s;
+    int16_t lasting_width;
+    int16_t brief_width; /* No less. */
+    int16_t brief_length;
 };
 
 #define SIEVE_OPEN ((struct sieve){LANE_SIZE_MAX, LANE_SIZE_MAX, LANE_SIZE_MAX})
@@ -88,8 +93,8 @@ typedef ARRAY(struct job_class *) class_list;
 
 struct lane {
     class_list classes; /* NULL where one has emptied since the last sort. */
-    ARRAY(int32_t) widths;
-    ARRAY(int32_t) limits_s;
+    ARRAY(int16_t) widths;
+    ARRAY(int16_t) lengths;
     id_list moved;     /* The indexes of those that came, moved or emptied since then. */
     class_list homing; /* Scratch. */
     size_t next;       /* Of the walk in progress. */
@@ -111,17 +116,17 @@ void lane_sort_all(struct lane *lane);
 /* The index of the first class from `from` on that passes, or the lane's count. */
 size_t lane_scan(const struct lane *lane, size_t from, struct sieve sieve);
 
-static inline bool sieve_passes(struct sieve sieve, int32_t width, int32_t limit_s)
+static inline bool sieve_passes(struct sieve sieve, int16_t width, int16_t length)
 {
     return (width <= sieve.lasting_width) |
-           ((width <= sieve.brief_width) & (limit_s <= sieve.brief_s));
+           ((width <= sieve.brief_width) & (length <= sieve.brief_length));
 }
 
 /* The same, without a call where the answer is `from`. */
 static inline size_t lane_find(const struct lane *lane, size_t from, struct sieve sieve)
 {
     if (from == lane->classes.count ||
-        sieve_passes(sieve, lane->widths.items[from], lane->limits_s.items[from]))
+        sieve_passes(sieve, lane->widths.items[from], lane->lengths.items[from]))
         return from;
     return lane_scan(lane, from + 1, sieve);
 }

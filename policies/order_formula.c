@@ -1,10 +1,9 @@
 /* The admin's own priority: a formula over quantities of the job and of its user. Usage and the
  * fair-share factor are those of the multifactor order.
  */
-#include "policies/fairshare.h"
 #include "policies/formula.h"
 #include "policies/order.h"
-#include "policies/usage.h"
+#include "policies/shares.h"
 
 struct holdings {
     int64_t gpus;
@@ -21,10 +20,7 @@ struct user_state {
 
 struct by_formula {
     const struct site *site;
-    struct usage *usage;
-    struct share_tree tree;
-    double *used;
-    double *factors;
+    struct shares *shares;
     ARRAY(struct user_state) users;
     sched_time clock; /* The instant that ages and factors are for. */
     bool has_changed; /* Since the last refresh. */
@@ -34,26 +30,16 @@ struct by_formula {
 static void take_site(struct by_formula *order, const struct site *site)
 {
     order->site = site;
-    order->used = xcalloc(site->associations.count, sizeof *order->used);
-    order->factors = xcalloc(site->associations.count, sizeof *order->factors);
     order->has_changed = true;
     order->needs_usage = formula_needs_usage(&site->settings.formula);
-    share_tree_init(&order->tree, site);
     ARRAY_EXTEND(order->users, intern_count(&site->users));
-}
-
-static void forget_site(struct by_formula *order)
-{
-    share_tree_clear(&order->tree);
-    free(order->used);
-    free(order->factors);
 }
 
 static void *create(const struct site *site, sched_time origin, sched_time now)
 {
     struct by_formula *order = xcalloc(1, sizeof *order);
 
-    order->usage = usage_create(site, origin, now);
+    order->shares = shares_create(site, origin, now);
     take_site(order, site);
     return order;
 }
@@ -62,8 +48,7 @@ static void destroy(void *state)
 {
     struct by_formula *order = state;
 
-    forget_site(order);
-    usage_destroy(order->usage);
+    shares_destroy(order->shares);
     free(order->users.items);
     free(order);
 }
@@ -72,16 +57,15 @@ static void configure(void *state, const struct site *site, sched_time now)
 {
     struct by_formula *order = state;
 
-    forget_site(order);
     take_site(order, site);
-    usage_configure(order->usage, site, now);
+    shares_configure(order->shares, site, now);
 }
 
 static void advance(void *state, sched_time until)
 {
     struct by_formula *order = state;
 
-    if (usage_advance(order->usage, until))
+    if (usage_advance(order->shares->usage, until))
         order->has_changed = true;
 }
 
@@ -99,7 +83,7 @@ static void started(void *state, struct job *job, sched_time since)
 {
     struct by_formula *order = state;
 
-    usage_start_charge(order->usage, job, since);
+    usage_start_charge(order->shares->usage, job, since);
     count(order, job, 1);
 }
 
@@ -107,7 +91,7 @@ static void paused(void *state, struct job *job, sched_time at)
 {
     struct by_formula *order = state;
 
-    usage_end_charge(order->usage, job, at);
+    usage_end_charge(order->shares->usage, job, at);
     count(order, job, -1);
 }
 
@@ -115,35 +99,25 @@ static void seeded(void *state, uint32_t association, double usage)
 {
     struct by_formula *order = state;
 
-    usage_add(order->usage, association, usage);
+    usage_add(order->shares->usage, association, usage);
     order->has_changed = true;
-}
-
-static void read_usage(const struct by_formula *order)
-{
-    usage_read(order->usage, order->site->settings.priority.stale ? TIME_NONE : order->clock,
-               order->used);
 }
 
 static void refresh_shares(struct by_formula *order)
 {
     const struct site *site = order->site;
 
-    read_usage(order);
+    shares_refresh(order->shares, order->clock);
     for (size_t i = 0; i < site->associations.count; i++) {
         if (site->associations.items[i].user != ID_NONE)
-            order->users.items[site->associations.items[i].user].usage += order->used[i];
+            order->users.items[site->associations.items[i].user].usage += order->shares->used[i];
     }
-    if (site->settings.fairshare.algorithm == FAIRSHARE_FAIR_TREE)
-        fair_tree_factors(&order->tree, order->used, order->factors);
-    else
-        fair_classic_factors(&order->tree, order->used, order->factors);
 }
 
 static bool refresh(void *state, sched_time now)
 {
     struct by_formula *order = state;
-    sched_time clock = order->site->settings.priority.stale ? usage_last_tick(order->usage) : now;
+    sched_time clock = shares_clock(order->shares, now);
 
     if (clock == order->clock && !order->has_changed)
         return false;
@@ -175,7 +149,7 @@ static double priority(const void *state, const struct job *job, double fixed,
         [QUANTITY_PARTITION_PRIORITY] = (double)site->partitions.items[request->partition].priority,
         [QUANTITY_ASSOCIATION_PRIORITY] = (double)association->priority,
         [QUANTITY_SHARES] = (double)association->shares,
-        [QUANTITY_FAIRSHARE] = order->factors[job->spec.association],
+        [QUANTITY_FAIRSHARE] = shares_factor(order->shares, job->spec.association),
         [QUANTITY_USAGE] = user->usage,
         [QUANTITY_USER_GPUS] = (double)user->seen.gpus,
         [QUANTITY_USER_CPUS] = (double)user->seen.cpus,
@@ -192,9 +166,7 @@ static void standings(const void *state, struct standing *out)
 {
     const struct by_formula *order = state;
 
-    read_usage(order);
-    for (size_t i = 0; i < order->site->associations.count; i++)
-        out[i] = (struct standing){order->used[i], order->factors[i]};
+    shares_standings(order->shares, order->clock, out);
 }
 
 static bool splits_classes(const struct site *site)

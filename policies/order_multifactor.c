@@ -1,9 +1,8 @@
 /* Slurm's multifactor priority: a weighted sum of factors, each from 0 to 1, cut to a whole number
  * from 1 to 2^32 - 1. docs/policies.md defines the factors.
  */
-#include "policies/fairshare.h"
 #include "policies/order.h"
-#include "policies/usage.h"
+#include "policies/shares.h"
 
 struct partition_size {
     struct totals totals;
@@ -12,10 +11,7 @@ struct partition_size {
 
 struct multifactor {
     const struct site *site;
-    struct usage *usage;
-    struct share_tree tree;
-    double *used;
-    double *factors;
+    struct shares *shares;
     sched_time clock; /* The instant that ages and factors are for, or TIME_NEVER for none yet. */
 
     struct totals size;
@@ -44,14 +40,11 @@ static void measure_site(struct multifactor *order, const struct site *site)
 {
     *order = (struct multifactor){
         .site = site,
-        .usage = order->usage,
-        .used = xcalloc(site->associations.count, sizeof *order->used),
-        .factors = xcalloc(site->associations.count, sizeof *order->factors),
+        .shares = order->shares,
         .clock = TIME_NEVER,
         .size = site_totals(site),
         .partitions = xcalloc(site->partitions.count, sizeof *order->partitions),
     };
-    share_tree_init(&order->tree, site);
     for (size_t i = 0; i < site->partitions.count; i++) {
         measure_partition(site, &site->partitions.items[i], &order->partitions[i]);
         order->top_partition = max64(order->top_partition, site->partitions.items[i].priority);
@@ -62,19 +55,11 @@ static void measure_site(struct multifactor *order, const struct site *site)
         order->top_association = max64(order->top_association, association->priority);
 }
 
-static void forget_site(struct multifactor *order)
-{
-    share_tree_clear(&order->tree);
-    free(order->used);
-    free(order->factors);
-    free(order->partitions);
-}
-
 static void *create(const struct site *site, sched_time origin, sched_time now)
 {
     struct multifactor *order = xcalloc(1, sizeof *order);
 
-    order->usage = usage_create(site, origin, now);
+    order->shares = shares_create(site, origin, now);
     measure_site(order, site);
     return order;
 }
@@ -83,8 +68,8 @@ static void destroy(void *state)
 {
     struct multifactor *order = state;
 
-    forget_site(order);
-    usage_destroy(order->usage);
+    free(order->partitions);
+    shares_destroy(order->shares);
     free(order);
 }
 
@@ -92,16 +77,16 @@ static void configure(void *state, const struct site *site, sched_time now)
 {
     struct multifactor *order = state;
 
-    forget_site(order);
+    free(order->partitions);
     measure_site(order, site);
-    usage_configure(order->usage, site, now);
+    shares_configure(order->shares, site, now);
 }
 
 static void advance(void *state, sched_time until)
 {
     struct multifactor *order = state;
 
-    if (usage_advance(order->usage, until))
+    if (usage_advance(order->shares->usage, until))
         order->clock = TIME_NEVER;
 }
 
@@ -118,7 +103,7 @@ static void started(void *state, struct job *job, sched_time since)
 {
     struct multifactor *order = state;
 
-    usage_start_charge(order->usage, job, since);
+    usage_start_charge(order->shares->usage, job, since);
     if (since != order->clock)
         distrust_fresh_factors(order);
 }
@@ -127,7 +112,7 @@ static void paused(void *state, struct job *job, sched_time at)
 {
     struct multifactor *order = state;
 
-    usage_end_charge(order->usage, job, at);
+    usage_end_charge(order->shares->usage, job, at);
     distrust_fresh_factors(order);
 }
 
@@ -135,26 +120,20 @@ static void seeded(void *state, uint32_t association, double usage)
 {
     struct multifactor *order = state;
 
-    usage_add(order->usage, association, usage);
+    usage_add(order->shares->usage, association, usage);
     order->clock = TIME_NEVER;
 }
 
 static bool refresh(void *state, sched_time now)
 {
     struct multifactor *order = state;
-    const struct settings *settings = &order->site->settings;
-    sched_time clock = settings->priority.stale ? usage_last_tick(order->usage) : now;
+    sched_time clock = shares_clock(order->shares, now);
 
     if (clock == order->clock)
         return false;
     order->clock = clock;
-    if (settings->priority.fairshare_weight == 0)
-        return true;
-    usage_read(order->usage, settings->priority.stale ? TIME_NONE : now, order->used);
-    if (settings->fairshare.algorithm == FAIRSHARE_FAIR_TREE)
-        fair_tree_factors(&order->tree, order->used, order->factors);
-    else
-        fair_classic_factors(&order->tree, order->used, order->factors);
+    if (order->site->settings.priority.fairshare_weight != 0)
+        shares_refresh(order->shares, clock);
     return true;
 }
 
@@ -213,7 +192,8 @@ static double priority(const void *state, const struct job *job, double fixed_te
     int64_t age_s = min64(max64(order->clock - job->eligible, 0), settings->priority.max_age_s);
 
     terms->age = settings->priority.age_weight * ratio(age_s, settings->priority.max_age_s);
-    terms->fairshare = settings->priority.fairshare_weight * order->factors[job->spec.association];
+    terms->fairshare =
+        settings->priority.fairshare_weight * shares_factor(order->shares, job->spec.association);
 
     double sum = terms->age + terms->fairshare + fixed_terms;
 
@@ -224,10 +204,7 @@ static void standings(const void *state, struct standing *out)
 {
     const struct multifactor *order = state;
 
-    usage_read(order->usage, order->site->settings.priority.stale ? TIME_NONE : order->clock,
-               order->used);
-    for (size_t i = 0; i < order->site->associations.count; i++)
-        out[i] = (struct standing){order->used[i], order->factors[i]};
+    shares_standings(order->shares, order->clock, out);
 }
 
 const struct order_stage order_multifactor = {

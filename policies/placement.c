@@ -213,7 +213,7 @@ static uint64_t lowest_gpus(uint64_t gpus, int64_t count)
     return gpus & ~rest;
 }
 
-static struct slice slice_of(const struct site *site, const struct shape *shape,
+struct slice placement_slice(const struct site *site, const struct shape *shape,
                              const struct offer *offer)
 {
     const struct node *node = &site->nodes.items[offer->candidate->node];
@@ -255,7 +255,7 @@ bool placement_choose(const struct site *site, const struct alternative *alterna
 
         best->taken = 1;
         out->count = 0;
-        ARRAY_PUSH(*out, slice_of(site, shape, best));
+        ARRAY_PUSH(*out, placement_slice(site, shape, best));
         return true;
     }
     if (site->settings.placement.rule == PLACEMENT_RESOURCE_ORDER && is_loose(alternative))
@@ -266,7 +266,7 @@ bool placement_choose(const struct site *site, const struct alternative *alterna
     out->count = 0;
     ARRAY_EACH (offer, *offers) {
         if (offer->taken)
-            ARRAY_PUSH(*out, slice_of(site, shape, offer));
+            ARRAY_PUSH(*out, placement_slice(site, shape, offer));
     }
     ARRAY_SORT(*out, compare_slices);
     return true;

@@ -79,6 +79,10 @@ int64_t placement_score_one(enum placement_kind rule, const struct offer *offer)
 /* An offer of a node with so many besteffort jobs scores no lower. */
 int64_t placement_least_score(enum placement_kind rule, uint32_t besteffort_jobs);
 
+/* What the job takes of an offer, whose `taken` is set. */
+struct slice placement_slice(const struct site *site, const struct shape *shape,
+                             const struct offer *offer);
+
 /* Chooses among offers, which come by ascending node and are scored. It succeeds whenever any
  * choice would, so more room never turns a success into a failure. Reorders `offers`.
  */

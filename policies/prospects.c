@@ -3,7 +3,7 @@
 #include "policies/options.h"
 
 /* On a single node, as in an SWF log, the totals say nearly all. */
-static bool may_fit_free(struct sched *sched, const struct request *request)
+bool prospects_may_fit_free(struct sched *sched, const struct request *request)
 {
     if (sched->cluster.size.nodes > 1 || request->least.mem_mib > 0)
         return request_fits_free(sched, request);
@@ -46,7 +46,7 @@ bool prospects_may_start(const struct walker *walker, struct job_class *class)
         (class->barred_in == walker->sched->cluster.free_epoch &&
          !walker->circumstances.as_besteffort))
         return false;
-    if (may_fit_free(walker->sched, class->request) && may_fit_plan(walker, class))
+    if (prospects_may_fit_free(walker->sched, class->request) && may_fit_plan(walker, class))
         return true;
     class->cannot_start_in = walker->number;
     return false;
@@ -59,17 +59,17 @@ bool prospects_may_act(const struct walker *walker, struct job_class *class)
 }
 
 /* The most that a job can get now, in all of the cluster. */
-static int32_t free_width(const struct sched *sched)
+static int16_t free_width(const struct sched *sched)
 {
     const struct cluster *cluster = &sched->cluster;
     struct totals hidden =
         sched->fitter.plan.hides_besteffort ? cluster->besteffort : (struct totals){0};
 
     if (sched->queue.counts_gpus)
-        return lane_size(cluster->size.gpus - cluster->taken.gpus + hidden.gpus);
+        return lane_width(cluster->size.gpus - cluster->taken.gpus + hidden.gpus);
     if (!sched->site->settings.placement.schedule_cpus || cluster->was_overbooked)
         return LANE_SIZE_MAX;
-    return lane_size(cluster->size.cpus - cluster->taken.cpus + hidden.cpus);
+    return lane_width(cluster->size.cpus - cluster->taken.cpus + hidden.cpus);
 }
 
 /* A job that lasts into the first step with less room must fit that step too. Only on a single node
@@ -80,46 +80,42 @@ static void sift_by_length(struct sched *sched, struct sieve *sieve)
     struct plan *plan = &sched->fitter.plan;
 
     ARRAY_EACH (step, *plan_timeline(plan, 0)) {
-        int32_t width =
-            lane_size(sched->queue.counts_gpus ? bit_count(step->room.gpus) : step->room.cpus);
+        int16_t width =
+            lane_width(sched->queue.counts_gpus ? bit_count(step->room.gpus) : step->room.cpus);
 
         if (width < sieve->brief_width) {
             sieve->lasting_width = width;
-            sieve->brief_s = lane_size(step->at - plan->now - plan->padding_s);
+            sieve->brief_length = lane_length(step->at - plan->now - plan->padding_s);
             return;
         }
     }
 }
 
-struct queue_filter prospects_filter(const struct walker *walker, bool by_size)
+void prospects_make_sieve(struct walker *walker)
 {
     struct sched *sched = walker->sched;
-    bool as_besteffort = walker->circumstances.as_besteffort;
-    struct queue_filter filter = {
-        .takes = {[LANE_REGULAR] = !as_besteffort || sched->limits.any_demotes,
-                  [LANE_BESTEFFORT] = as_besteffort},
-        .sieve = SIEVE_OPEN,
-    };
+    struct sieve *sieve = &walker->sieve;
 
-    if (!by_size || walker->may_preempt)
-        return filter;
-    filter.sieve.lasting_width = filter.sieve.brief_width = free_width(sched);
-    if (sched->cluster.size.nodes == 1 && sched->fitter.plan.claimed.count > 0 && !as_besteffort &&
-        filter.sieve.brief_width < LANE_SIZE_MAX)
-        sift_by_length(sched, &filter.sieve);
-    return filter;
+    walker->has_sieve = true;
+    *sieve = SIEVE_OPEN;
+    if (walker->may_preempt)
+        return;
+    sieve->lasting_width = sieve->brief_width = free_width(sched);
+    if (sched->cluster.size.nodes == 1 && sched->fitter.plan.claimed.count > 0 &&
+        !walker->circumstances.as_besteffort && sieve->brief_width < LANE_SIZE_MAX)
+        sift_by_length(sched, sieve);
 }
 
 bool prospects_remain(struct walker *walker)
 {
-    struct queue_filter filter = prospects_filter(walker, true);
+    struct sieve sieve = prospects_sieve(walker);
 
-    for (size_t i = 0; i < LANE_COUNT; i++) {
+    for (enum lane_kind i = 0; i < LANE_COUNT; i++) {
         const struct lane *lane = &walker->sched->queue.lanes[i];
         size_t *hope = &walker->first_hope[i];
 
-        for (; filter.takes[i]; ++*hope) {
-            *hope = lane_find(lane, *hope, filter.sieve);
+        for (; walker_takes(walker, i); ++*hope) {
+            *hope = lane_find(lane, *hope, sieve);
             if (*hope == lane->classes.count)
                 break;
             if (prospects_may_act(walker, lane->classes.items[*hope]))

@@ -6,6 +6,9 @@
 
 #include "policies/walker.h"
 
+/* By what is free now alone. */
+bool prospects_may_fit_free(struct sched *sched, const struct request *request);
+
 /* For any job of the class. Overwrites sched->spare_options and the last allocation. */
 bool prospects_may_start(const struct walker *walker, struct job_class *class);
 
@@ -15,8 +18,15 @@ bool prospects_may_act(const struct walker *walker, struct job_class *class);
 /* Whether any class may act, ahead in the walk or behind. */
 bool prospects_remain(struct walker *walker);
 
-/* The classes of the walk; with `by_size`, only those that the room left could hold. */
-struct queue_filter prospects_filter(const struct walker *walker, bool by_size);
+/* Lets through the classes that the room left could hold. */
+void prospects_make_sieve(struct walker *walker);
+
+static inline struct sieve prospects_sieve(struct walker *walker)
+{
+    if (!walker->has_sieve)
+        prospects_make_sieve(walker);
+    return walker->sieve;
+}
 
 /* Whether a besteffort job could make a walk look beyond besteffort.plan. A moldable one compares
  * later starts, a narrowed one may get a reservation for now, and a brief one, once started, gives

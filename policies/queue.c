@@ -62,8 +62,8 @@ static struct job_class *open_class(struct queue *queue, const struct job *job,
     class->footprint = request->footprint;
     class->barred_in = 0;
     class->jobs = (struct job_list){0};
-    class->width = lane_size(queue->counts_gpus ? request->least.gpus : request->least.cpus);
-    class->limit_s = lane_size(shortest_limit_s(job));
+    class->width = lane_width(queue->counts_gpus ? request->least.gpus : request->least.cpus);
+    class->length = lane_length(shortest_limit_s(job));
     class->fixed_priority =
         queue->order->fixed ? queue->order->fixed(queue->order_state, job, &terms) : 0;
     class->next = queue->by_request.items[request->id];

@@ -78,6 +78,7 @@ static bool reserve(struct walker *walker, const struct job *job)
         INVARIANT(fit_place(&sched->fitter, query, FIT_PLAN, start));
         option_claim(sched, job, options, query, during, settings->backfill.whole_nodes);
         walker_note_start(walker, job, start);
+        walker->has_sieve = false;
     }
     if (has_lifted)
         preempt_put_back(sched);

@@ -57,6 +57,7 @@ static enum verdict start_or_claim(struct walker *walker, struct job *job,
         plan_started(&sched->fitter.plan, job);
         walker->started++;
         walker->options_of = walker->deferred_options_of = NULL;
+        walker->has_sieve = false;
         return GO_ON;
     }
     option_claim(sched, job, &sched->options, query,
@@ -116,34 +117,32 @@ static enum verdict leave_waiting(struct walker *walker, struct job *job)
 
 /* Makes as many of the deferred reservations as it takes to tell whether they leave the job room.
  */
-static const struct query *place_now(struct walker *walker, const struct job *job)
+static bool may_start(struct walker *walker, const struct job *job)
 {
-    struct sched *sched = walker->sched;
-
-    while (prospects_may_start(walker, job->class)) {
-        if (reservations_deferred(walker) > 0) {
-            reservations_make_next(walker);
-            continue;
-        }
-
-        const struct query *query = options_place_now(sched, job, &sched->options);
-
-        if (!query && !sched->options.is_narrowed)
-            job->class->cannot_start_in = walker->number;
-        return query;
+    while (reservations_deferred(walker) > 0) {
+        if (!prospects_may_start(walker, job->class))
+            return false;
+        reservations_make_next(walker);
     }
-    return NULL;
+    /* Placing tells the rest, and only a planned quota makes that dearer than asking. */
+    if (walker->circumstances.plans_totals)
+        return prospects_may_start(walker, job->class);
+    return job->class->cannot_start_in != walker->number &&
+           prospects_may_fit_free(walker->sched, job->spec.request);
 }
 
 static enum verdict act(struct walker *walker, struct job *job)
 {
     struct sched *sched = walker->sched;
     const struct options *options = &sched->options;
-    const struct query *query = place_now(walker, job);
+    const struct query *query =
+        may_start(walker, job) ? options_place_now(sched, job, options) : NULL;
 
     if (query)
         return prefers_waiting(walker, job, options, query) ? leave_waiting(walker, job)
                                                             : start_or_claim(walker, job, query);
+    if (!options->is_narrowed)
+        job->class->cannot_start_in = walker->number;
     if (walker_may_preempt(walker, job)) {
         reservations_make_all(walker);
         if (preempt_for(sched, job, options, walker->walk->stops)) {
@@ -283,7 +282,10 @@ static void walk_queue(struct walker *walker)
         return;
     begin(walker);
 
-    struct queue_filter filter = prospects_filter(walker, only_acts_count(walker));
+    struct queue_filter filter = {
+        .takes = {walker_takes(walker, LANE_REGULAR), walker_takes(walker, LANE_BESTEFFORT)},
+        .sieve = only_acts_count(walker) ? prospects_sieve(walker) : SIEVE_OPEN,
+    };
 
     for (struct job *job; (job = queue_next(&sched->queue, &filter));) {
         struct job *follower = job->next;
@@ -293,7 +295,7 @@ static void walk_queue(struct walker *walker)
         if (verdict == END_WALK || job == walk->target || has_full_forecast(walker))
             break;
         if (only_acts_count(walker))
-            filter = prospects_filter(walker, true);
+            filter.sieve = prospects_sieve(walker);
         else if (!was_hopeless && walk->keeps_plan_s != TIME_NEVER && is_over(walker))
             return;
         if (verdict != DROP_CLASS)
@@ -358,11 +360,11 @@ static struct job *take_hopeful(const struct walker *walker)
     return best.job;
 }
 
-static bool has_room_for_any(const struct walker *walker)
+static bool has_room_for_any(struct walker *walker)
 {
     const struct lane *lane = &walker->sched->queue.lanes[LANE_BESTEFFORT];
 
-    return lane_find(lane, 0, prospects_filter(walker, true).sieve) < lane->classes.count;
+    return lane_find(lane, 0, prospects_sieve(walker)) < lane->classes.count;
 }
 
 static void walk_shortlists(struct walker *walker)

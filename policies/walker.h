@@ -26,7 +26,17 @@ struct walker {
 
     /* Of prospects: in each lane, no class before this one can act. */
     size_t first_hope[LANE_COUNT];
+    struct sieve sieve;
+    bool has_sieve; /* A start or a reservation outdates it. */
 };
+
+/* A regular job that a limit demotes takes its turn among the besteffort ones. */
+static inline bool walker_takes(const struct walker *walker, enum lane_kind lane)
+{
+    return walker->circumstances.as_besteffort
+               ? lane == LANE_BESTEFFORT || walker->sched->limits.any_demotes
+               : lane == LANE_REGULAR;
+}
 
 static inline bool walker_may_preempt(const struct walker *walker, const struct job *job)
 {

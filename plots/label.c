@@ -63,7 +63,7 @@ double label_width(const struct canvas *canvas, struct label label)
     return label_room(canvas, label).right;
 }
 
-double label_height(const struct canvas *canvas, struct label label)
+static double label_height(const struct canvas *canvas, struct label label)
 {
     return label_room(canvas, label).bottom;
 }

@@ -26,7 +26,6 @@ struct label {
 };
 
 double label_width(const struct canvas *canvas, struct label label);
-double label_height(const struct canvas *canvas, struct label label);
 
 /* Draws the label aligned to `x`, with its middle at `y`, and returns the room that it took. */
 struct box label_draw(struct canvas *canvas, struct label label, double x, double y);

@@ -34,7 +34,7 @@ double scale_value(const struct scale *scale, double position)
 
     if (scale->kind == SCALE_LINEAR)
         return scale->low + share * (scale->high - scale->low);
-    if (scale->kind == SCALE_LOG_WITH_ZERO && share < 0)
+    if (share < 0)
         return 0;
     return scale->low * pow(scale->high / scale->low, share);
 }

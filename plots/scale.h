@@ -3,7 +3,6 @@
 
 enum scale_kind {
     SCALE_LINEAR,
-    SCALE_LOG,
     /* Logarithmic, with a slot of its own for zero, which no logarithm can place. */
     SCALE_LOG_WITH_ZERO,
 };

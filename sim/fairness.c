@@ -211,11 +211,3 @@ struct fairness_series fairness_in_steps(const struct results *results, enum res
     free(after);
     return series;
 }
-
-struct fairness_series fairness_over_time(const struct summary *summary, size_t bins)
-{
-    double span_s = (double)(summary->span.until - summary->span.from);
-
-    return fairness_in_steps(&summary->of, summary->share_of, summary->span, span_s / (double)bins,
-                             bins);
-}

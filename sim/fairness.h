@@ -16,19 +16,14 @@ bool *fairness_light_users(const struct workload *workload, struct window window
  */
 void summary_find_fairness(struct summary *summary, const bool *is_light);
 
-/* Mean amounts of the summary's share_of. Bin b of the workload's user u is at [u * bins + b]. */
+/* Mean amounts of one resource. Bin b of the workload's user u is at [u * bins + b]. */
 struct fairness_series {
     double *held;
     double *entitled; /* While a user has nothing waiting, that is what they hold. */
 };
 
-/* Over `bins` (at least 1) equal parts of the summary's span, cut at whole seconds. The caller
- * frees both arrays.
- */
-struct fairness_series fairness_over_time(const struct summary *summary, size_t bins);
-
-/* The same of any resource, in steps of which the last ends with `span`. The history is cut to its
- * window already.
+/* In `bins` (at least 1) steps, cut at whole seconds, of which the last ends with `span`. The
+ * history is cut to its window already. The caller frees both arrays.
  */
 struct fairness_series fairness_in_steps(const struct results *results, enum resource resource,
                                          struct time_range span, double step_s, size_t bins);

@@ -176,13 +176,3 @@ void export_destroy(struct export *export)
     intern_clear(&export->strings);
     free(export);
 }
-
-struct site *export_site(const struct site *own, const struct site *wanted, enum scheduler_kind to)
-{
-    struct export *export = export_create(own, wanted, to);
-    struct site *site = export->site;
-
-    export->site = NULL;
-    export_destroy(export);
-    return site;
-}

@@ -33,7 +33,11 @@ struct export
     text_list commands;              /* For a shell, in order, once the lines are in force. */
     text_list notes;                 /* What else the admin must do or know. */
     ARRAY(struct export_gap) gaps;
-    struct site *site;     /* What the scheduler then runs; see export_site. */
+    /* What the scheduler then runs: `wanted`, with each gap at its nearest value or back at the
+     * scheduler's own behaviour. Users, accounts, QOS and partitions keep their indexes, so it is
+     * ready for the runs that `wanted` is ready for.
+     */
+    struct site *site;
     struct intern strings; /* Owns every text above. */
 };
 
@@ -41,13 +45,6 @@ struct export
 NEVER_NULL struct export *export_create(const struct site *own, const struct site *wanted,
                                         enum scheduler_kind to);
 void export_destroy(struct export *export);
-
-/* The site as the scheduler would run it after the export: `wanted`, with each gap at its nearest
- * value or back at the scheduler's own behaviour. Users, accounts, QOS and partitions keep their
- * indexes, so it is ready for the runs that `wanted` is ready for. The caller destroys it.
- */
-NEVER_NULL struct site *export_site(const struct site *own, const struct site *wanted,
-                                    enum scheduler_kind to);
 
 /* "Slurm" or "OAR". */
 const char *export_scheduler_title(enum scheduler_kind to);

@@ -58,7 +58,8 @@ const char *draft_revert(struct draft *draft, const struct setting *setting, con
     return why;
 }
 
-double range_nearest(struct range range, double value)
+/* The nearest value in the range. */
+static double range_nearest(struct range range, double value)
 {
     return fmin(fmax(range.step > 0 ? round(value / range.step) * range.step : value, range.least),
                 range.most);

@@ -57,9 +57,6 @@ struct range {
     double step; /* 0 for any. */
 };
 
-/* The nearest value in the range. */
-double range_nearest(struct range range, double value);
-
 /* A number, size or duration; infinite for "all" and "unlimited". */
 double setting_number(const struct site *site, const struct setting *setting);
 

@@ -31,7 +31,7 @@ bool sinfo_is_out_of_service(const char *state)
     return starts_with_any(state, ANY("down", "drain", "drng", "fail", "maint", "inval", "fut"));
 }
 
-bool sinfo_is_state(const char *text)
+static bool sinfo_is_state(const char *text)
 {
     char *word = xstrndup(text, strcspn(text, "*~#!%$@^-+"));
     bool is_state = is_any_of(word, ANY("alloc", "allocated", "mix", "mixed", "idle", "comp",

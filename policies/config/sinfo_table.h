@@ -11,6 +11,5 @@
  */
 bool sinfo_table_read(struct import *import, const struct site_file *file, struct conf *rows);
 
-/* Whether the text is a node's state, and whether that state keeps jobs off the node. */
-bool sinfo_is_state(const char *text);
+/* Whether a node's state keeps jobs off it. */
 bool sinfo_is_out_of_service(const char *state);

@@ -153,7 +153,8 @@ bool draft_settle(struct client *client, struct draft *draft)
     return environment_export(client, draft_option(draft, "export"), &draft->env);
 }
 
-const char *current_directory(struct client *client)
+/* As the shell knows it, with its symbolic links; or NULL. */
+static const char *current_directory(struct client *client)
 {
     char *path = get_current_dir_name();
 

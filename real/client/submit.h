@@ -34,8 +34,5 @@ const char *draft_option(const struct draft *draft, const char *name);
 
 void draft_clear(struct draft *draft);
 
-/* As the shell knows it, with its symbolic links; or NULL. */
-const char *current_directory(struct client *client);
-
 /* `path` as seen from the current directory, which it is if NULL. */
 const char *absolute_directory(struct client *client, const char *path);

@@ -12,10 +12,10 @@ Test(scale, an_upright_one_runs_against_the_canvas)
 
 Test(scale, equal_ratios_take_equal_room)
 {
-    struct scale scale = {SCALE_LOG, 1, 1000, 0, 300};
+    struct scale scale = {SCALE_LOG_WITH_ZERO, 1, 1000, 0, 364};
 
-    cr_expect_float_eq(scale_position(&scale, 10), 100, 1e-9);
-    cr_expect_float_eq(scale_value(&scale, 200), 100, 1e-9);
+    cr_expect_float_eq(scale_position(&scale, 10), 164, 1e-9);
+    cr_expect_float_eq(scale_value(&scale, 264), 100, 1e-9);
 }
 
 Test(scale, zero_stands_apart_from_the_least_value)

@@ -113,7 +113,9 @@ Test(fairness, a_window_leaves_out_what_came_before)
 
 Test(fairness, over_time)
 {
-    struct fairness_series series = fairness_over_time(fixture_recorded(&fixture), 5);
+    const struct summary *summary = fixture_recorded(&fixture);
+    struct fairness_series series =
+        fairness_in_steps(&summary->of, summary->share_of, summary->span, H, 5);
     const double held[] = {3, 3, 3, 3, 0, 1, 1, 1, 1, 2, 0, 0, 0, 0, 1};
     const double entitled[] = {2, 2, 3, 3, 0, 2, 2, 2, 1.5, 2, 0, 0, 0, 1, 1};
 

@@ -213,3 +213,13 @@ int natural_compare(const char *a, const char *b)
     }
     return *x || *y ? COMPARE((unsigned char)*x, (unsigned char)*y) : strcmp(a, b);
 }
+
+static int compare_texts(const void *left, const void *right)
+{
+    return natural_compare(*(const char *const *)left, *(const char *const *)right);
+}
+
+void natural_sort(text_list *names)
+{
+    ARRAY_SORT(*names, compare_texts);
+}

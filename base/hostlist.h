@@ -16,3 +16,4 @@ char *hostlist_compress(const char *const *names, size_t count);
 
 /* Like strcmp, but runs of digits compare as numbers: gpu2 comes before gpu10. */
 int natural_compare(const char *a, const char *b);
+void natural_sort(text_list *names);

@@ -93,6 +93,13 @@ extern const struct command command_export;
 /* The last value of a flag, or NULL if it was not given. */
 const char *options_value(const struct options *options, const char *name);
 
+/* Every value of a flag, in the order given. The caller frees the items. */
+text_list options_values(const struct options *options, const char *name);
+
+/* A flag's whole number. Where it is not given, `value` is kept. A failure is a usage error. */
+bool options_number(const struct options *options, const char *flag, int64_t least, int64_t most,
+                    int64_t *value, struct error *err);
+
 /* One of `sets` as an output may show it: under --anonymize, without anyone's name. */
 const char *options_shown_set(const struct options *options, const char *assignment);
 

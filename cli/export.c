@@ -71,10 +71,7 @@ static struct site *load_wanted(const struct options *options, const struct work
     struct notes said = {0};
     struct site *site = inputs_load_site(options, options->policy, workload, &said, err);
 
-    for (uint32_t id = 0; id < intern_count(&said.texts); id++) {
-        if (!notes_mention(notes, intern_text(&said.texts, id)))
-            notes_add_as(notes, said.kinds.items[id], "%s", intern_text(&said.texts, id));
-    }
+    notes_add_new(notes, &said);
     notes_clear(&said);
     return site;
 }

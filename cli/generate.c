@@ -11,7 +11,6 @@
 static enum status read_flags(const struct options *options, struct amount *amount,
                               struct error *err)
 {
-    const char *count = options_value(options, "--count");
     const char *load = options_value(options, "--load");
 
     if (options->operands.count > 1) {
@@ -20,10 +19,8 @@ static enum status read_flags(const struct options *options, struct amount *amou
         error_hint(err, "to write to a file, put -o before its name");
         return STATUS_USAGE;
     }
-    if (count && !integer_parse(count, 1, SYNTHETIC_JOBS_MAX, &amount->jobs, err)) {
-        error_locate(err, "--count");
+    if (!options_number(options, "--count", 1, SYNTHETIC_JOBS_MAX, &amount->jobs, err))
         return STATUS_USAGE;
-    }
     if (load && !value_parse_real(load, LOAD_LEAST, LOAD_MOST, &amount->load, err)) {
         error_locate(err, "--load");
         error_hint(err, "0.8 offers 80%% of the work that the site can do");

@@ -326,6 +326,28 @@ const char *options_value(const struct options *options, const char *name)
     return value;
 }
 
+text_list options_values(const struct options *options, const char *name)
+{
+    text_list values = {0};
+
+    ARRAY_EACH (flag, options->given) {
+        if (strcmp(flag->name, name) == 0)
+            ARRAY_PUSH(values, flag->value);
+    }
+    return values;
+}
+
+bool options_number(const struct options *options, const char *flag, int64_t least, int64_t most,
+                    int64_t *value, struct error *err)
+{
+    const char *text = options_value(options, flag);
+
+    if (!text || integer_parse(text, least, most, value, err))
+        return true;
+    error_locate(err, "%s", flag);
+    return false;
+}
+
 static void append_word(char **line, const char *word)
 {
     char *quoted = text_shell_word(word);

@@ -120,28 +120,12 @@ static bool read_destination(const struct options *options, struct order *order,
 /* The policies to simulate. The caller frees the items. */
 static text_list policies_wanted(const struct options *options, const struct workload *workload)
 {
-    text_list policies = {0};
+    text_list policies = options_values(options, "--policy");
     bool tunes_a_run = options->sets.count > 0 || options->seed != 0;
 
-    ARRAY_EACH (flag, options->given)
-        if (strcmp(flag->name, "--policy") == 0)
-            ARRAY_PUSH(policies, flag->value);
     if (policies.count == 0 && (workload->recorded.attempts.count == 0 || tunes_a_run))
         ARRAY_PUSH(policies, "site");
     return policies;
-}
-
-/* Each policy loads the site anew, which repeats what was said of it. */
-static void keep_new_notes(struct notes *notes, struct notes *more)
-{
-    for (uint32_t i = 0; i < intern_count(&more->texts); i++) {
-        const char *text = intern_text(&more->texts, i);
-
-        if (intern_find_text(&notes->texts, text) == ID_NONE)
-            for (size_t time = 0; time < more->counts.items[i]; time++)
-                notes_add(notes, "%s", text);
-    }
-    notes_clear(more);
 }
 
 static bool gather_runs(const struct options *options, struct plot_subject *subject,
@@ -160,7 +144,9 @@ static bool gather_runs(const struct options *options, struct plot_subject *subj
             plot_subject_simulate(subject, strcmp(*policy, "site") ? *policy : "the site's policy",
                                   site, &own);
         }
-        keep_new_notes(notes, &own);
+        /* Each policy loads the site anew, which repeats what was said of it. */
+        notes_add_new(notes, &own);
+        notes_clear(&own);
         if (!site)
             break;
     }

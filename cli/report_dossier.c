@@ -24,25 +24,13 @@ static size_t choose_featured(const struct comparison *comparison)
     return featured;
 }
 
-/* The caller frees the items. */
-static text_list values_given(const struct options *options, const char *flag)
-{
-    text_list values = {0};
-
-    ARRAY_EACH (given, options->given) {
-        if (strcmp(given->name, flag) == 0)
-            ARRAY_PUSH(values, given->value);
-    }
-    return values;
-}
-
 /* The options with just the --site and --policy of that basis; see study_load. */
 static struct options options_of_basis(const struct options *options, const struct study *study,
                                        size_t basis)
 {
     struct options one = *options;
-    text_list sites = values_given(options, "--site");
-    text_list policies = values_given(options, "--policy");
+    text_list sites = options_values(options, "--site");
+    text_list policies = options_values(options, "--policy");
     size_t each = study->bases.count / (sites.count ? sites.count : 1);
 
     INVARIANT(each > 0);

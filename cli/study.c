@@ -6,28 +6,6 @@
 #include "sim/replicas.h"
 #include "sim/testbed/variant.h"
 
-bool options_number(const struct options *options, const char *flag, int64_t least, int64_t most,
-                    int64_t *value, struct error *err)
-{
-    const char *text = options_value(options, flag);
-
-    if (!text || integer_parse(text, least, most, value, err))
-        return true;
-    error_locate(err, "%s", flag);
-    return false;
-}
-
-static text_list values_of(const struct options *options, const char *flag)
-{
-    text_list values = {0};
-
-    ARRAY_EACH (given, options->given) {
-        if (strcmp(given->name, flag) == 0)
-            ARRAY_PUSH(values, given->value);
-    }
-    return values;
-}
-
 static bool read_dimension(const struct options *options, const char *text, struct study *study,
                            struct error *err)
 {
@@ -124,8 +102,8 @@ static enum status load_basis(const struct options *options, struct study *study
 static enum status load_bases(const struct options *options, const struct study_rules *rules,
                               struct study *study, struct notes *notes, struct error *err)
 {
-    text_list sites = values_of(options, "--site");
-    text_list policies = values_of(options, "--policy");
+    text_list sites = options_values(options, "--site");
+    text_list policies = options_values(options, "--policy");
     enum status status = STATUS_DONE;
 
     if (rules->needs_baseline && policies.count == 1 && sites.count <= 1 &&

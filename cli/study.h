@@ -42,7 +42,3 @@ enum status study_load(const struct options *options, const struct study_rules *
 /* The site under its own policy. Where there are several sites, `own` is left alone. */
 bool study_load_own(const struct options *options, const struct study *study, struct site **own,
                     struct error *err);
-
-/* A flag's whole number. Where it is not given, `value` is kept. A failure is a usage error. */
-bool options_number(const struct options *options, const char *flag, int64_t least, int64_t most,
-                    int64_t *value, struct error *err);

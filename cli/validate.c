@@ -1,17 +1,13 @@
 /* evenq validate: the recorded history beside replicas of it. */
-#include "base/sizes.h"
 #include "cli/json_print.h"
 #include "cli/validate_table.h"
 #include "replay/validate_json.h"
 
 static bool read_replicas(const struct options *options, int64_t *count, struct error *err)
 {
-    const char *text = options_value(options, "--replicas");
-
     *count = REPLICAS_DEFAULT;
-    if (!text || integer_parse(text, 1, REPLICAS_MAX, count, err))
+    if (options_number(options, "--replicas", 1, REPLICAS_MAX, count, err))
         return true;
-    error_locate(err, "--replicas");
     error_hint(err, "leave it out for %d replicas", REPLICAS_DEFAULT);
     return false;
 }

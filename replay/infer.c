@@ -83,11 +83,6 @@ static bool add_seen_gpus(struct inference *inference, uint32_t node, const stru
     return site_add_gpus(inference->site, node, commonest, left, err);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return natural_compare(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool add_seen_nodes(struct inference *inference, struct error *err)
 {
     const struct peaks *peaks = &inference->peaks;
@@ -96,7 +91,7 @@ static bool add_seen_nodes(struct inference *inference, struct error *err)
 
     for (uint32_t id = 0; id < intern_count(&peaks->names); id++)
         ARRAY_PUSH(names, intern_text(&peaks->names, id));
-    ARRAY_SORT(names, compare_names);
+    natural_sort(&names);
     inference->places = xcalloc(names.count, sizeof *inference->places);
     ARRAY_EACH (name, names) {
         uint32_t id = intern_find_text(&peaks->names, *name);

@@ -187,11 +187,6 @@ static bool read_needs(struct oar_job *job, struct error *err)
     return ok;
 }
 
-static int compare_hosts(const void *left, const void *right)
-{
-    return natural_compare(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void read_hosts(struct oar_job *job)
 {
     const json_t *addresses = oar_field(job->json, "assigned_network_address");
@@ -204,7 +199,7 @@ static void read_hosts(struct oar_job *job)
         if (host && *host)
             ARRAY_PUSH(*hosts, host);
     }
-    ARRAY_SORT(*hosts, compare_hosts);
+    natural_sort(hosts);
     ARRAY_EACH (host, *hosts) {
         if (kept == 0 || strcmp(*host, hosts->items[kept - 1]) != 0)
             hosts->items[kept++] = *host;

@@ -1,11 +1,5 @@
 #include "workloads/room.h"
-
-static bool is_within(const struct site *site, uint32_t association, uint32_t ancestor)
-{
-    while (association != ID_NONE && association != ancestor)
-        association = site->associations.items[association].parent;
-    return association == ancestor;
-}
+#include "policies/config/site_names.h"
 
 static bool covers_kind(const struct limit *limit, bool besteffort, bool interactive)
 {
@@ -31,7 +25,8 @@ static bool binds(const struct limit *limit, const struct site *site,
     return (limit->mode == LIMIT_HOLD || limit->mode == LIMIT_REJECT ||
             limit->mode == LIMIT_KILL) &&
            covers_kind(limit, besteffort, submission->interactive) && limit->user == ID_NONE &&
-           (limit->association == ID_NONE || is_within(site, association, limit->association)) &&
+           (limit->association == ID_NONE ||
+            site_is_within(site, association, limit->association)) &&
            (limit->qos == ID_NONE || limit->qos == qos) &&
            (limit->partition == ID_NONE || limit->partition == request->partition) &&
            (limit->gpu_type == ID_NONE || limit->gpu_type == request->alternatives[0].gpu_type);

@@ -21,13 +21,6 @@ struct holder {
 
 typedef ARRAY(struct holder) holder_list;
 
-static bool is_within(const struct site *site, uint32_t association, uint32_t ancestor)
-{
-    while (association != ID_NONE && association != ancestor)
-        association = site->associations.items[association].parent;
-    return association != ID_NONE;
-}
-
 static bool has_subaccounts(const struct site *site, uint32_t account)
 {
     ARRAY_EACH (association, site->associations) {
@@ -57,7 +50,7 @@ static void find_associations(const struct site *site, const struct limit *limit
             uint32_t user = site->associations.items[i].user;
 
             if (user != ID_NONE && (limit->user == ID_NONE || limit->user == user) &&
-                is_within(site, i, top))
+                site_is_within(site, i, top))
                 ARRAY_PUSH(*out, (struct holder){HOLDER_ASSOCIATION, i, per});
         }
     }
@@ -156,7 +149,7 @@ static bool exempts_by_override(const struct site *site, const struct limit *lim
         ARRAY_EACH (lower, site->limits)
             has_own |= lower->per == limit->per && lower->measure == limit->measure &&
                        lower->association > limit->association &&
-                       is_within(site, association, lower->association);
+                       site_is_within(site, association, lower->association);
         overridden += has_own;
     }
     return overridden == limit->exempt_users.count;

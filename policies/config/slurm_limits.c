@@ -77,13 +77,6 @@ static bool is_inherited(const struct limit *limit)
     return limit->association != ID_NONE && limit->per != PER_ALL;
 }
 
-static bool is_within(const struct site *site, uint32_t association, uint32_t ancestor)
-{
-    while (association != ID_NONE && association != ancestor)
-        association = site->associations.items[association].parent;
-    return association != ID_NONE;
-}
-
 /* Listings repeat an account's limits on every row below it. */
 static bool repeats_inherited(const struct site *site, const struct limit *rule)
 {
@@ -91,7 +84,7 @@ static bool repeats_inherited(const struct site *site, const struct limit *rule)
 
     ARRAY_EACH (limit, site->limits) {
         if (is_inherited(limit) && same_kind(limit, rule) &&
-            is_within(site, rule->association, limit->association) &&
+            site_is_within(site, rule->association, limit->association) &&
             (!nearest || limit->association > nearest->association))
             nearest = limit;
     }
@@ -205,7 +198,7 @@ static void exempt_users_within(const struct site *site, uint32_t association, s
     for (uint32_t i = association; i < site->associations.count; i++) {
         uint32_t user = site->associations.items[i].user;
 
-        if (user != ID_NONE && is_within(site, i, association))
+        if (user != ID_NONE && site_is_within(site, i, association))
             ARRAY_PUSH(limit->exempt_users, user);
         if (site->associations.items[association].user != ID_NONE)
             break;
@@ -219,7 +212,7 @@ void slurm_resolve_inheritance(struct import *import)
     ARRAY_EACH (upper, site->limits) {
         ARRAY_EACH (lower, site->limits) {
             if (is_inherited(upper) && same_kind(upper, lower) && lower->max > upper->max &&
-                is_within(site, lower->association, upper->association))
+                site_is_within(site, lower->association, upper->association))
                 exempt_users_within(site, lower->association, upper);
         }
         id_list_tidy(&upper->exempt_users);

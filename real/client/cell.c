@@ -69,15 +69,10 @@ void cell_separate(struct cell *cell, const char *separator)
         add_bytes(cell, separator, strlen(separator));
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return natural_compare(*(const char *const *)a, *(const char *const *)b);
-}
-
 void cell_add_hosts(struct cell *cell, text_list *names)
 {
     if (names->count) {
-        ARRAY_SORT(*names, compare_names);
+        natural_sort(names);
 
         char *list = hostlist_compress(names->items, names->count);
 

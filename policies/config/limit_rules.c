@@ -253,7 +253,7 @@ static bool parse_field(struct site *site, struct limit *limit, enum field field
     }
 }
 
-static uint32_t add_rule(struct site *site, const struct limit *rule, const char *name)
+uint32_t limit_add(struct site *site, const struct limit *rule, const char *name)
 {
     ARRAY_PUSH(site->limits, *rule);
     ARRAY_LAST(site->limits).name = intern_keep(&site->strings, name);
@@ -278,7 +278,7 @@ static bool assign_field(struct site *site, const char *name, enum field field, 
             error_hint(err, "give its bound first: limits.%s=VALUE", name);
             return false;
         }
-        index = add_rule(site, &rule, name);
+        index = limit_add(site, &rule, name);
     }
     if (field == FIELD_MAX && value_is_unlimited(value)) {
         site_remove_limit(site, index);
@@ -410,59 +410,5 @@ void limit_each_field(const struct site *site, const struct limit *limit, settin
             visit(context, limit_field_names[field], value);
         free(value);
         free(usual);
-    }
-}
-
-uint32_t limit_import(struct site *site, const struct limit *rule, const char *label)
-{
-    bool counts_waiting = rule->mode == LIMIT_REJECT && rule->per != PER_JOB;
-    const char *type = field_word(site, rule, FIELD_GPU_TYPE);
-    char *first = xasprintf("%s_%s%s%s@%s", limit_per_names[rule->per],
-                            counts_waiting ? "submitted" : limit_measure_names[rule->measure],
-                            *type ? "." : "", type, label);
-
-    /* In a key, these would end the name. */
-    for (char *at = first + strlen(first) - strlen(label); (at = strpbrk(at, ".= "));)
-        *at = '_';
-
-    char *name = xstrdup(first);
-
-    for (int copy = 2; site_find_limit(site, name) != ID_NONE; copy++) {
-        free(name);
-        name = xasprintf("%s_%d", first, copy);
-    }
-
-    uint32_t index = add_rule(site, rule, name);
-
-    free(first);
-    free(name);
-    return index;
-}
-
-/* Whether the rule covers anyone's job that names no QOS and no partition. */
-static bool is_plain(const struct site *site, const struct limit *limit)
-{
-    return limit->jobs == COVERS_REGULAR && limit->user == ID_NONE &&
-           (limit->association == ID_NONE || limit->association == ROOT_ASSOCIATION) &&
-           (limit->qos == ID_NONE || limit->qos == site_default_qos(site, ROOT_ASSOCIATION)) &&
-           (limit->partition == ID_NONE || limit->partition == site_default_partition(site));
-}
-
-void limits_drop_labels(struct site *site)
-{
-    ARRAY_EACH (limit, site->limits) {
-        size_t length = strcspn(limit->name, "@");
-        size_t rivals = 0;
-
-        if (!is_plain(site, limit))
-            continue;
-        ARRAY_EACH (other, site->limits) {
-            if (other != limit && strncmp(other->name, limit->name, length) == 0)
-                rivals +=
-                    !other->name[length] || (other->name[length] == '@' && is_plain(site, other));
-        }
-        if (rivals == 0)
-            limit->name =
-                intern_text(&site->strings, intern_add(&site->strings, limit->name, length));
     }
 }

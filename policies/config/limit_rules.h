@@ -21,6 +21,9 @@ bool limit_assign(struct site *site, const char *key, const char *value, struct 
 void limit_each_field(const struct site *site, const struct limit *limit, setting_visitor *visit,
                       void *context);
 
+/* Adds a copy of the rule under this name, and returns its index. */
+uint32_t limit_add(struct site *site, const struct limit *rule, const char *name);
+
 /* Adds a copy of a scheduler's own rule, with no exemptions, as PER_MEASURE[.TYPE]@LABEL. */
 uint32_t limit_import(struct site *site, const struct limit *rule, const char *label);
 

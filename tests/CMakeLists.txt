@@ -32,6 +32,7 @@ evenq_tests(scenarios PkgConfig::JANSSON)
 target_sources(test_scenarios PRIVATE cli/checks.c)
 evenq_tests(testbed evenq_sim)
 target_sources(test_testbed PRIVATE cli/checks.c)
+add_dependencies(test_testbed programs)
 evenq_tests(fidelity evenq_replay)
 target_sources(test_fidelity PRIVATE cli/checks.c)
 

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/array.h"
 #include "tests/support/files.h"
 
 #define SERVERS_MAX 16
@@ -59,6 +59,18 @@ void server_restart(struct server *server)
     _exit(127);
 }
 
+/* Without these the shell would go on along PATH, to the squeue and scancel of a real Slurm. */
+static void require_programs(void)
+{
+    static const char *const names[] = {"evenqd", "evenqctl", "compat/squeue"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path = kept(xasprintf(EVENQ_BINARY_DIR "/%s", names[i]));
+
+        cr_assert_eq(access(path, X_OK), 0, "%s is missing; build the target \"programs\"", path);
+    }
+}
+
 struct server *server_start(const char *name, const char *command, ...)
 {
     const char *log = scratch_path(kept(xasprintf("%s.log", name)));
@@ -68,6 +80,7 @@ struct server *server_start(const char *name, const char *command, ...)
     const char *text = kept(xvasprintf(command, values));
     va_end(values);
 
+    require_programs();
     cr_assert_lt(server_count, SERVERS_MAX);
     if (server_count == 0)
         atexit(stop_all);

@@ -14,7 +14,9 @@ struct server {
     pid_t pid;       /* 0 while it does not run. */
 };
 
-/* Runs a simple command as run_shell would, in the background. `name` names its log. */
+/* Runs a simple command as run_shell would, in the background. `name` names its log. Fails the
+ * test unless this build has evenqd and evenqctl.
+ */
 __attribute__((format(printf, 2, 3))) struct server *server_start(const char *name,
                                                                   const char *command, ...);
 

@@ -18,6 +18,7 @@ function(evenq_tests folder)
 endfunction()
 
 evenq_tests(base evenq_base)
+evenq_tests(tree)
 evenq_tests(core evenq_policies)
 evenq_tests(reference evenq_config)
 evenq_tests(config evenq_config)

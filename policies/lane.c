@@ -36,10 +36,30 @@ void lane_add(struct lane *lane, struct job_class *class)
     ARRAY_PUSH(lane->lengths, class->length);
 }
 
-/* In a walk the class is mostly the one just passed, so the search begins there. */
+/* Where a class of this position belongs. A new one mostly goes last. */
+static size_t place_of(const struct lane *lane, const struct position *position)
+{
+    size_t low = 0;
+    size_t high = lane->classes.count;
+
+    if (high == 0 || !position_is_ahead(position, &lane->classes.items[high - 1]->position))
+        return high;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (position_is_ahead(position, &lane->classes.items[middle]->position))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* In a walk along the lane the class is mostly the one just passed, so the search begins there. */
 static size_t index_of(const struct lane *lane, const struct job_class *class)
 {
-    size_t index = lane->next;
+    size_t index =
+        lane->next == 0 && lane->moved.count == 0 ? place_of(lane, &class->position) : lane->next;
 
     do
         index = (index ? index : lane->classes.count) - 1;
@@ -83,25 +103,6 @@ static void shift(struct lane *lane, size_t from, size_t to)
         memmove(lane->lengths.items + to, lane->lengths.items + from, count * sizeof(int16_t));
     }
     set_count(lane, to + count);
-}
-
-/* Where a class of this position belongs. A new one mostly goes last. */
-static size_t place_of(const struct lane *lane, const struct position *position)
-{
-    size_t low = 0;
-    size_t high = lane->classes.count;
-
-    if (high == 0 || !position_is_ahead(position, &lane->classes.items[high - 1]->position))
-        return high;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (position_is_ahead(position, &lane->classes.items[middle]->position))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
 }
 
 /* Removes the last of the moved indexes from their list, and returns it. */

@@ -55,7 +55,7 @@ struct job_class {
     /* The walks that found that none of its jobs can start, and that none can preempt either. */
     uint64_t cannot_start_in;
     uint64_t cannot_act_in;
-    uint64_t barred_in; /* The cluster's free_epoch in which limits barred them as regular jobs. */
+    uint64_t barred_in; /* The limits' relief_epoch in which they were barred as regular jobs. */
     /* In the walk `reserved_in`, none of them gets a reservation before `reserved_from`. */
     uint64_t reserved_in;
     sched_time reserved_from;

@@ -30,13 +30,16 @@ void limits_init(struct limits *limits, const struct site *site)
         .site = site,
         .by_association = xcalloc(site->associations.count, sizeof *limits->by_association),
         .totals = xcalloc(site->limits.count, sizeof *limits->totals),
+        .total_counts = xcalloc(site->limits.count, sizeof *limits->total_counts),
+        .relief_epoch = 1,
         .association_count = site->associations.count,
         .limit_count = site->limits.count,
     };
     for (uint32_t index = 0; index < site->limits.count; index++) {
         const struct limit *limit = &site->limits.items[index];
 
-        limits->totals[index] = xcalloc(total_count(site, limit), sizeof **limits->totals);
+        limits->total_counts[index] = total_count(site, limit);
+        limits->totals[index] = xcalloc(limits->total_counts[index], sizeof **limits->totals);
         if (limit->max == COUNT_ALL)
             continue;
         limits->any_demotes |= limit->mode == LIMIT_DEMOTE;
@@ -57,8 +60,12 @@ void limits_clear(struct limits *limits)
 {
     for (size_t i = 0; i < limits->association_count; i++)
         free(limits->by_association[i].items);
-    for (size_t i = 0; i < limits->limit_count; i++)
+    for (size_t i = 0; i < limits->limit_count; i++) {
+        for (size_t total = 0; total < limits->total_counts[i]; total++)
+            free(limits->totals[i][total].holders.items);
         free(limits->totals[i]);
+    }
+    free(limits->total_counts);
     free(limits->by_association);
     free(limits->totals);
     free(limits->exempt_jobs.items);
@@ -224,14 +231,37 @@ void limits_count_submitted(struct limits *limits, const struct job *job, int64_
     }
 }
 
+static void count_holder(struct limit_totals *totals, const struct job *job, int64_t amount,
+                         int64_t sign)
+{
+    if (sign > 0) {
+        ARRAY_PUSH(totals->holders,
+                   (struct limit_holder){job, amount, job->start + planned_length(job->limit_s)});
+        return;
+    }
+
+    struct limit_holder *holder = totals->holders.items;
+
+    while (holder->job != job)
+        holder++;
+    *holder = totals->holders.items[--totals->holders.count];
+}
+
 void limits_count_running(struct limits *limits, const struct job *job, int64_t sign)
 {
     ARRAY_EACH (index, *limits_of(limits, job)) {
         const struct limit *limit = limit_at(limits, *index);
 
-        if (limit->per != PER_JOB && covers(limit, job, job->runs_besteffort))
-            totals_of(limits, *index, job)->running +=
-                sign * held_amount(limits->site, limit, job_allocation(job), job->limit_s);
+        if (limit->per == PER_JOB || !covers(limit, job, job->runs_besteffort))
+            continue;
+
+        struct limit_totals *totals = totals_of(limits, *index, job);
+        int64_t amount = held_amount(limits->site, limit, job_allocation(job), job->limit_s);
+
+        totals->running += sign * amount;
+        limits->relief_epoch += sign < 0;
+        if (limits->site->settings.backfill.plans_limits && is_plannable(limit) && amount > 0)
+            count_holder(totals, job, amount, sign);
     }
 }
 

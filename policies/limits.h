@@ -7,7 +7,15 @@
 
 #include "policies/placement.h"
 
+/* A running job's part of a total. */
+struct limit_holder {
+    const struct job *job;
+    int64_t amount;
+    sched_time end; /* When it reaches its time limit. */
+};
+
 struct limit_totals {
+    ARRAY(struct limit_holder) holders; /* Kept only where plans keep to the total. */
     int64_t running;
     int64_t submitted; /* Waiting or running. Kept for the mode `reject` only. */
     int64_t within;    /* Scratch for limits_mark_excess. */
@@ -19,6 +27,8 @@ struct limits {
     struct limit_totals **totals; /* By limit, then by user, account or QOS. */
     size_t association_count;
     size_t limit_count;
+    size_t *total_counts;  /* By limit. */
+    uint64_t relief_epoch; /* Raised whenever a running total falls. */
     id_list exempt_jobs;
     bool any_demotes;
     bool any_kills; /* Contended, or outright. */

@@ -50,6 +50,7 @@ struct order_stage {
      */
     bool (*splits_classes)(const struct site *site);
 
+    bool ignores_age;  /* All jobs of a class have one priority, which a pass then asks for once. */
     bool ties_by_user; /* Equal priorities go user by user, not in order of submission. */
 };
 

@@ -213,5 +213,6 @@ const struct order_stage order_karma = {
     .refresh = refresh,
     .priority = priority,
     .standings = standings,
+    .ignores_age = true,
     .ties_by_user = true,
 };

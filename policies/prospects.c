@@ -30,9 +30,9 @@ static bool may_fit_plan(const struct walker *walker, struct job_class *class)
     /* Tighter limits can undo a narrowing, so it proves nothing. */
     if (options->is_narrowed)
         return true;
-    /* Totals fall only when a job is released, and else limits change only at boundaries. */
+    /* Limits bar it until a total falls, unless an exempt range begins. */
     if (options->queries.count == 0 && !present.as_besteffort && sched->boundaries.count == 1)
-        class->barred_in = sched->cluster.free_epoch;
+        class->barred_in = sched->limits.relief_epoch;
     ARRAY_EACH (query, options->queries) {
         if (is_bare || fit_exists(&sched->fitter, query, FIT_PLAN))
             return true;
@@ -43,7 +43,7 @@ static bool may_fit_plan(const struct walker *walker, struct job_class *class)
 bool prospects_may_start(const struct walker *walker, struct job_class *class)
 {
     if (class->cannot_start_in == walker->number ||
-        (class->barred_in == walker->sched->cluster.free_epoch &&
+        (class->barred_in == walker->sched->limits.relief_epoch &&
          !walker->circumstances.as_besteffort))
         return false;
     if (prospects_may_fit_free(walker->sched, class->request) && may_fit_plan(walker, class))

@@ -8,7 +8,7 @@ static uint64_t user_turn(const struct queue *queue, uint32_t user)
     return queue->shuffle ? mix64(queue->shuffle + user) >> 32 : user;
 }
 
-struct position queue_position(const struct queue *queue, const struct job *job)
+static struct position position_of(const struct queue *queue, const struct job *job)
 {
     struct priority_terms terms;
 
@@ -18,6 +18,16 @@ struct position queue_position(const struct queue *queue, const struct job *job)
             queue->order->priority(queue->order_state, job, job->class->fixed_priority, &terms),
         .tie = (queue->order->ties_by_user ? user_turn(queue, job->user) << 32 : 0) | job->rank,
     };
+}
+
+struct position queue_position(const struct queue *queue, const struct job *job)
+{
+    struct position position = job->class->position;
+
+    if (!queue->order->ignores_age)
+        return position_of(queue, job);
+    position.tie = position.tie - position_rank(&position) + job->rank;
+    return position;
 }
 
 void queue_clear(struct queue *queue)
@@ -156,7 +166,7 @@ void queue_remove(struct queue *queue, struct job *job)
 static void locate(const struct queue *queue, struct job_class *class)
 {
     if (class)
-        class->position = queue_position(queue, class->jobs.first);
+        class->position = position_of(queue, class->jobs.first);
 }
 
 static void begin(struct queue *queue, bool all_moved)

@@ -97,4 +97,5 @@ static inline void queue_forget_followers(struct queue *queue)
     queue->latest.job = NULL;
 }
 
+/* During a walk. */
 struct position queue_position(const struct queue *queue, const struct job *job);

@@ -13,55 +13,24 @@ void quota_claim(struct sched *sched, const struct job *job, const struct option
                          allocation, query->limit_s);
 
         if (share.amount > 0)
-            ARRAY_PUSH(sched->quota.claims, (struct quota_use){share, during});
+            ARRAY_PUSH(sched->quota_claims, (struct quota_use){share, during});
     }
 }
 
-/* A user's jobs mostly come in a row, so the last total's list is kept. */
-static const quota_use_list *running_uses(struct sched *sched, uint32_t limit,
-                                          const struct limit_totals *total)
+/* Lists in sched->quota_uses all that counts towards one total at any time from `from` on. */
+static void list_uses(struct sched *sched, const struct limit_totals *total, sched_time from)
 {
-    const struct plan *plan = &sched->fitter.plan;
-    quota_use_list *uses = &sched->quota.running;
-    int64_t unseen = total->running;
-
-    if (sched->quota.total == total && sched->quota.round == plan->round &&
-        sched->quota.take_epoch == sched->cluster.take_epoch)
-        return uses;
-    sched->quota.total = total;
-    sched->quota.round = plan->round;
-    sched->quota.take_epoch = sched->cluster.take_epoch;
-    uses->count = 0;
-    for (const struct job *job = sched->cluster.running.last; job && unseen > 0;
-         job = job->previous) {
-        if (limits_total(&sched->limits, limit, job) != total ||
-            !id_list_has(limits_of(&sched->limits, job), limit))
-            continue;
-
-        sched_time end = job->start + planned_length(job->limit_s);
-        struct quota_use use = {limits_share(&sched->limits, limit, job, job->runs_besteffort,
-                                             job_allocation(job), job->limit_s),
-                                {sched->now, plan_release(plan, end)}};
-
-        if (use.share.amount > 0)
-            ARRAY_PUSH(*uses, use);
-        unseen -= use.share.amount;
+    sched->quota_uses.count = 0;
+    ARRAY_EACH (claim, sched->quota_claims) {
+        if (claim->share.total == total && claim->during.until > from)
+            ARRAY_PUSH(sched->quota_uses, *claim);
     }
-    return uses;
-}
+    ARRAY_EACH (holder, total->holders) {
+        sched_time end = plan_release(&sched->fitter.plan, holder->end);
 
-/* Lists in sched->quota.uses all that counts towards one total at any time from `from` on. */
-static void list_uses(struct sched *sched, uint32_t limit, const struct limit_totals *total,
-                      sched_time from)
-{
-    const quota_use_list *sources[] = {&sched->quota.claims, running_uses(sched, limit, total)};
-
-    sched->quota.uses.count = 0;
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        ARRAY_EACH (use, *sources[i]) {
-            if (use->share.total == total && use->during.until > from)
-                ARRAY_PUSH(sched->quota.uses, *use);
-        }
+        if (end > from)
+            ARRAY_PUSH(sched->quota_uses,
+                       (struct quota_use){{total, holder->amount}, {sched->now, end}});
     }
 }
 
@@ -70,7 +39,7 @@ static sched_time relief_after(const struct sched *sched, sched_time at, int64_t
 {
     sched_time first_end = TIME_NEVER;
 
-    ARRAY_EACH (use, sched->quota.uses) {
+    ARRAY_EACH (use, sched->quota_uses) {
         if (use->during.from <= at && at < use->during.until) {
             room -= use->share.amount;
             first_end = min64(first_end, use->during.until);
@@ -87,7 +56,7 @@ static sched_time earliest_room(const struct sched *sched, sched_time from, int6
     while (from < TIME_NEVER) {
         sched_time relief = relief_after(sched, from, room);
 
-        ARRAY_EACH (use, sched->quota.uses) {
+        ARRAY_EACH (use, sched->quota_uses) {
             if (relief == TIME_NONE && from < use->during.from &&
                 use->during.from < from + length_s)
                 relief = relief_after(sched, use->during.from, room);
@@ -113,7 +82,7 @@ sched_time quota_earliest(struct sched *sched, const struct job *job, const stru
 
         if (amount == 0)
             continue;
-        list_uses(sched, limit, limits_total(&sched->limits, limit, job), from);
+        list_uses(sched, limits_total(&sched->limits, limit, job), from);
 
         sched_time at = earliest_room(sched, from, query->length_s,
                                       sched->site->limits.items[limit].max - amount);

@@ -45,10 +45,10 @@ static const struct query *find_in_class(const struct walker *walker, const stru
     return query;
 }
 
-/* A job need not wait for those that it may preempt, so it is planned without them. Returns whether
- * it found a place.
+/* A job need not wait for those that it may preempt, so it is planned without them. Returns its
+ * start, or TIME_NEVER.
  */
-static bool reserve(struct walker *walker, const struct job *job)
+static sched_time reserve(struct walker *walker, const struct job *job)
 {
     struct sched *sched = walker->sched;
     const struct settings *settings = &sched->site->settings;
@@ -82,20 +82,22 @@ static bool reserve(struct walker *walker, const struct job *job)
     }
     if (has_lifted)
         preempt_put_back(sched);
-    return start != TIME_NEVER;
+    return start;
 }
 
-void reservations_make_next(struct walker *walker)
+void reservations_make_some(struct walker *walker, int64_t within_s)
 {
+    struct sched *sched = walker->sched;
+
     while (reservations_deferred(walker) > 0 &&
-           !reserve(walker, walker->sched->deferred.items[walker->next_deferred++]))
+           reserve(walker, sched->deferred.items[walker->next_deferred++]) >= sched->now + within_s)
         continue;
 }
 
 void reservations_make_all(struct walker *walker)
 {
     while (reservations_deferred(walker) > 0)
-        reservations_make_next(walker);
+        reserve(walker, walker->sched->deferred.items[walker->next_deferred++]);
 }
 
 /* Until something comes free, room and quotas only shrink: a job that fitted then would fit now. A

@@ -21,8 +21,8 @@ static inline size_t reservations_deferred(const struct walker *walker)
     return walker->sched->deferred.count - walker->next_deferred;
 }
 
-/* Makes deferred reservations until one has found a place, and so changed the plan. */
-void reservations_make_next(struct walker *walker);
+/* Makes deferred reservations, up to the first that begins within so long. */
+void reservations_make_some(struct walker *walker, int64_t within_s);
 void reservations_make_all(struct walker *walker);
 
 /* The option that would finish first, the earlier one on a tie, and when it would start, from

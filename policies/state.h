@@ -38,8 +38,6 @@ struct quota_use {
     struct time_range during;
 };
 
-typedef ARRAY(struct quota_use) quota_use_list;
-
 enum job_fate {
     FATE_UNKNOWN,
     FATE_LIVE,
@@ -136,15 +134,8 @@ struct sched {
     job_pointers victims;
     ARRAY(int64_t) user_counts;
     ARRAY(int64_t) partition_counts;
-    struct {
-        quota_use_list claims;
-        quota_use_list uses;
-        /* The running jobs of one total, for one round of the plan and one take_epoch. */
-        quota_use_list running;
-        const struct limit_totals *total;
-        uint64_t round;
-        uint64_t take_epoch;
-    } quota;
+    ARRAY(struct quota_use) quota_claims;
+    ARRAY(struct quota_use) quota_uses;
     struct {
         contender_list victims;
         contender_list waiters;

@@ -122,7 +122,7 @@ static bool may_start(struct walker *walker, const struct job *job)
     while (reservations_deferred(walker) > 0) {
         if (!prospects_may_start(walker, job->class))
             return false;
-        reservations_make_next(walker);
+        reservations_make_some(walker, walker->sched->options.queries.items[0].length_s);
     }
     /* Placing tells the rest, and only a planned quota makes that dearer than asking. */
     if (walker->circumstances.plans_totals)
@@ -410,7 +410,7 @@ void walk_regular(struct sched *sched, struct walk *walk)
 {
     plan_begin(&sched->fitter.plan, sched->now,
                sched->site->settings.besteffort.rule == BESTEFFORT_PLANNED);
-    sched->quota.claims.count = 0;
+    sched->quota_claims.count = 0;
 
     struct walker walker = walker_of(sched, walk, false);
 

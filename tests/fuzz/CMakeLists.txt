@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(entry|entry_regex|finds)\\.c$")
-add_library(fuzz_targets STATIC ${sources})
+add_library(fuzz_targets STATIC ${sources} ${PROJECT_SOURCE_DIR}/cli/options.c)
 target_link_libraries(fuzz_targets PUBLIC evenq_replay evenq_controller evenq_client)
 
 # Without libFuzzer there is no main, but the entry is still compiled and linted.

@@ -158,3 +158,7 @@ seeds_commands() {
         tests/clients/*/*.txt | sort -u | lines
     words real/client/{s*,oar*,table,flags}.c
 }
+
+seeds_flags() {
+    words cli/options.c tests/fuzz/flags.c
+}

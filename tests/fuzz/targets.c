@@ -19,7 +19,7 @@ static const struct {
     {"oarstat", fuzz_trace},     {"swf", fuzz_trace},
     {"scenario", fuzz_trace},    {"tables", fuzz_trace},
     {"stored", fuzz_trace},      {"protocol", fuzz_protocol},
-    {"commands", fuzz_commands},
+    {"commands", fuzz_commands}, {"flags", fuzz_flags},
 };
 
 fuzz_target *fuzz_target_named(const char *name)

@@ -1,5 +1,5 @@
 /* Traces of every format. Whatever is accepted must be summarized, run, and be written as a CSV
- * that reads back.
+ * that reads back the same.
  */
 #include "replay/anonymize.h"
 #include "replay/owners.h"
@@ -23,30 +23,46 @@ static char *cut_flag(struct bytes *input, const char *flag)
     return bytes_text(bytes_cut(input, "\n"));
 }
 
-static void write_and_read(const struct results *results, struct notes *notes)
+static char *ledger_text(const struct workload *workload)
 {
     char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    struct error err;
+    FILE *stream = open_memstream(&text, &(size_t){0});
 
     INVARIANT(stream);
-    ledger_csv_write(stream, results);
-    INVARIANT(fflush(stream) == 0);
+    ledger_csv_write(stream,
+                     &(struct results){.workload = workload, .history = &workload->recorded});
+    INVARIANT(fclose(stream) == 0);
+    return text;
+}
 
-    char *path = folder_write("written.csv", (struct bytes){text, size});
+static void write_and_read(const struct workload *workload)
+{
+    char *text = ledger_text(workload);
+    char *path = folder_write("written.csv", (struct bytes){text, strlen(text)});
+    struct error err;
     struct workload *copy = trace_read((const char *[]){path}, 1, NULL, NULL, &err);
 
     if (!copy)
         fputs(text, stderr);
     require(copy, &err);
-    INVARIANT(copy && copy->jobs.count == results->workload->jobs.count);
+
+    char *again = ledger_text(copy);
+
+    require_same(text, again);
+    workload_destroy(copy);
+    free(again);
+    free(path);
+    free(text);
+}
+
+static void write_lossy_forms(const struct results *results, struct notes *notes)
+{
+    FILE *stream = fopen("/dev/null", "we");
+
+    INVARIANT(stream);
     jobs_csv_write(stream, results->workload, results->history);
     swf_write(stream, results, notes);
     fclose(stream);
-    workload_destroy(copy);
-    free(path);
-    free(text);
 }
 
 static void exercise(struct workload *workload, bool has_site, struct notes *notes)
@@ -61,7 +77,8 @@ static void exercise(struct workload *workload, bool has_site, struct notes *not
     if (!workload->is_simulated || (!has_site && !workload->lost_conditions))
         trace_settle(workload, has_site ? site : NULL, notes);
     digest(&results);
-    write_and_read(&results, notes);
+    write_and_read(workload);
+    write_lossy_forms(&results, notes);
     /* Slurm's and OAR's timers make a run's cost grow with its length. */
     if (site)
         put_to_use(site, workload, has_site ? workload->jobs.items[0].submit + DAY_S : 0, notes);

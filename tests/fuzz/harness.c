@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <unistd.h>
 
+#include "policies/config/load.h"
 #include "policies/config/site_yaml.h"
 #include "replay/trace.h"
 #include "sim/summary_json.h"
@@ -10,6 +11,7 @@
 /* Larger inputs are only read, since a run would be slow without being wrong. */
 #define PLAYED_JOBS_MAX 200
 #define PLAYED_NODES_MAX 200
+#define WRITTEN_NODES_MAX 1000
 
 static const char SITE[] =
     "nodes:\n"
@@ -172,4 +174,28 @@ void play(struct site *site, const struct workload *workload, struct window wind
     digest(&(struct results){workload, &run->history, site, run, window});
     run_destroy(run);
     notes_clear(&notes);
+}
+
+void exercise_site(struct site *site)
+{
+    if (site->nodes.count > WRITTEN_NODES_MAX)
+        return;
+
+    struct error err;
+    char *text = site_to_yaml(site);
+    struct yaml *root = yaml_parse(text, "written", &err);
+    struct site *copy = root ? site_from_yaml(root, "copy", &err) : NULL;
+
+    if (!copy)
+        fputs(text, stderr);
+    require(copy, &err);
+
+    char *again = site_to_yaml(copy);
+
+    require_same(text, again);
+    play(site, sample_workload(), (struct window){.until = HOUR_S});
+    free(again);
+    site_destroy(copy);
+    yaml_destroy(root);
+    free(text);
 }

@@ -162,3 +162,12 @@ seeds_commands() {
 seeds_flags() {
     words cli/options.c tests/fuzz/flags.c
 }
+
+seeds_extremes() {
+    local count
+
+    for count in {10..200..2}; do
+        seed < <(head -c "$count" /dev/urandom)
+    done
+    words policies/config/settings_table.c
+}

@@ -20,6 +20,7 @@ static const struct {
     {"scenario", fuzz_trace},    {"tables", fuzz_trace},
     {"stored", fuzz_trace},      {"protocol", fuzz_protocol},
     {"commands", fuzz_commands}, {"flags", fuzz_flags},
+    {"extremes", fuzz_extremes},
 };
 
 fuzz_target *fuzz_target_named(const char *name)

@@ -21,13 +21,24 @@ static bool is_section(const char *key)
     return false;
 }
 
+static bool is_settings_group(const char *word)
+{
+    size_t length = strlen(word);
+
+    for (const struct setting *each = settings_table; each->key; each++) {
+        if (strcspn(each->key, ".") == length && strncmp(each->key, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Beside the sections, a document's top level may hold settings. */
 static bool check_top_key(const struct yaml *key, struct error *err)
 {
     struct suggestion suggestion = {.typed = key->text};
     struct intern groups = {0};
 
-    if (is_section(key->text) || strchr(key->text, '.'))
+    if (is_section(key->text) || strchr(key->text, '.') || is_settings_group(key->text))
         return true;
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         suggestion_offer(&suggestion, sections[i]);
@@ -37,15 +48,10 @@ static bool check_top_key(const struct yaml *key, struct error *err)
         suggestion_offer(&suggestion, intern_text(&groups, group));
         suggestion_offer(&suggestion, each->key);
     }
-
-    bool is_known = intern_find_text(&groups, key->text) != ID_NONE;
-
-    if (!is_known) {
-        yaml_fail(key, err, "unknown key \"%s\"", key->text);
-        suggestion_hint(&suggestion, "`evenq site --site unibo` shows a site file", err);
-    }
+    yaml_fail(key, err, "unknown key \"%s\"", key->text);
+    suggestion_hint(&suggestion, "`evenq site --site unibo` shows a site file", err);
     intern_clear(&groups);
-    return is_known;
+    return false;
 }
 
 static bool check_document(const struct yaml *root, struct error *err)

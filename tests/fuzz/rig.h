@@ -1,4 +1,4 @@
-/* A controller of the sample site, with no socket, clock or process of its own. It starts no job.
+/* A controller of the sample site, with no socket or clock of its own. It starts no job.
  */
 #pragma once
 

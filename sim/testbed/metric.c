@@ -58,6 +58,8 @@ static struct metric_text say(const char *sign, enum metric_unit unit, double va
         text_grouped(100 * value, 1, text);
     else if (unit == METRIC_AS_INDEX || (unit == METRIC_AS_RATIO && value < 10))
         text_grouped(value, unit == METRIC_AS_INDEX ? 3 : 2, text);
+    else if (unit == METRIC_IN_HOURS && value > 0 && value < 0.1)
+        text_grouped(value, 3, text);
     else
         text_grouped(value, value < 100 && value != floor(value), text);
     snprintf(said.text, sizeof said.text, "%s%s%s", strpbrk(text, "123456789") ? sign : "", text,

@@ -5,6 +5,7 @@
 #include "sim/crew.h"
 #include "sim/testbed/dimension.h"
 #include "sim/testbed/goal.h"
+#include "sim/testbed/metric.h"
 #include "tests/cli/checks.h"
 
 static const char *steps_of(const char *text)
@@ -113,4 +114,18 @@ Test(crew, results_come_in_order_and_a_stop_leaves_none_behind)
     cr_expect_eq(whole.taken, 200);
     crew_run(&(struct crew){200, 5, 1, dawdle, take_in_order, &stopped});
     cr_expect(stopped.taken > 10 && stopped.taken <= 10 + 5 * 2, "%zu", stopped.taken);
+}
+
+Test(metric, minutes_of_lost_work_do_not_read_as_none)
+{
+    const struct {
+        double hours;
+        const char *text;
+    } cases[] = {{0.025, "+0.025"}, {-0.004, "-0.004"}, {0, "0"}, {1.26, "+1.3"}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct metric_text said = metric_say_change(METRIC_IN_HOURS, cases[i].hours);
+
+        cr_expect_str_eq(said.text, cases[i].text);
+    }
 }

@@ -20,7 +20,7 @@ static const char slurm_script[] =
     "sacctmgr -P show reservations start=now-90days "
     "format=Cluster,Name,NodeName,Start,End,Flags,TRES > "
     "site/past-reservations.txt\n" SACCT_EXPORT_COMMAND " > history.txt\n"
-    "# Then: evenq simulate history.txt --site site\n";
+    "# Then: evenq validate history.txt --site site\n";
 
 /* The rest of oar.conf holds the database's passwords. */
 static const char oar_script[] =
@@ -33,7 +33,7 @@ static const char oar_script[] =
     "if grep -qs '^[^#]*Gantt_quotas' /etc/oar/scheduler_quotas.conf; then\n"
     "    cp /etc/oar/scheduler_quotas.conf site/\n"
     "fi\n" OARSTAT_EXPORT_COMMAND " > history.json\n"
-    "# Then: evenq simulate history.json --site site\n";
+    "# Then: evenq validate history.json --site site\n";
 
 const char *site_export_script(const char *scheduler)
 {

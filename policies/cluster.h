@@ -107,6 +107,13 @@ void cluster_release(struct cluster *cluster, struct job *job);
 /* For some of a node's GPUs, or the node itself when `gpus` is 0. */
 void cluster_set_up(struct cluster *cluster, uint32_t node, uint64_t gpus, bool is_up);
 
+/* No more than these are free; some may be down. */
+static inline int64_t cluster_free_gpus(const struct cluster *cluster, bool hides_besteffort)
+{
+    return cluster->size.gpus - cluster->taken.gpus +
+           (hides_besteffort ? cluster->besteffort.gpus : 0);
+}
+
 /* Whether `load` is within `room` in the resources that are scheduled on that node. */
 bool cluster_has_room(const struct cluster *cluster, uint32_t node, struct room room,
                       struct room load);

@@ -12,7 +12,7 @@
 
 static bool is_lighter_or_older(const struct contender *a, const struct contender *b)
 {
-    return a->running != b->running ? a->running < b->running : a->rank < b->rank;
+    return ((uint64_t)a->running << 32 | a->rank) < ((uint64_t)b->running << 32 | b->rank);
 }
 
 static int compare_light_and_old_first(const void *a, const void *b)
@@ -22,7 +22,7 @@ static int compare_light_and_old_first(const void *a, const void *b)
 
 static struct contender contender_of(const struct sched *sched, struct job *job)
 {
-    return (struct contender){(uint32_t)sched->user_counts.items[job->user], job->rank, job};
+    return (struct contender){job->rank, (uint32_t)sched->user_counts.items[job->user], job};
 }
 
 /* Counts each user's running besteffort jobs, and returns the most. Lists those that can be stopped
@@ -91,43 +91,54 @@ static void run_literal(struct sched *sched)
     }
 }
 
-/* Lists the waiting jobs of users who run at most so many. Of those that no limit or length tells
- * apart, one fits wherever another of its footprint does, so only the first in line is listed.
+/* Of each footprint, the job that is first in line. */
+static void list_firsts(struct sched *sched, int64_t most_running)
+{
+    contender_list *firsts = &sched->equalizer.firsts;
+    id_list *seen = &sched->equalizer.seen;
+
+    seen->count = 0;
+    ARRAY_EXTEND(*firsts, sched->queue.by_request.count);
+    for (uint32_t user = 0; user < sched->queue.shortlists.count; user++) {
+        uint32_t running = (uint32_t)sched->user_counts.items[user];
+
+        if (running > most_running)
+            continue;
+        ARRAY_EACH (oldest, *shortlist_oldest(&sched->queue, user)) {
+            struct contender waiter = {oldest->rank, running, oldest->job};
+            struct contender *first = &firsts->items[oldest->footprint];
+
+            if (!first->job)
+                ARRAY_PUSH(*seen, oldest->footprint);
+            if (!first->job || is_lighter_or_older(&waiter, first))
+                *first = waiter;
+        }
+    }
+    ARRAY_EACH (footprint, *seen) {
+        ARRAY_PUSH(sched->equalizer.waiters, firsts->items[*footprint]);
+        firsts->items[*footprint].job = NULL;
+    }
+}
+
+/* Lists the waiting jobs of users who run at most so many. Where no limit or length tells
+ * besteffort jobs apart, one fits wherever another of its footprint does, so the first in line
+ * stands for all.
  */
 static void list_waiters(struct sched *sched, int64_t most_running)
 {
-    contender_list *waiters = &sched->equalizer.waiters;
-    id_list *places = &sched->equalizer.places;
-    bool are_alike = sched->queue.limited_count == 0 && sched->site->settings.besteffort.plan_s;
+    const struct queue *queue = &sched->queue;
+    bool are_alike = queue->limited_count == 0 && sched->site->settings.besteffort.plan_s;
+    size_t end = are_alike ? queue->lanes[LANE_REGULAR].classes.count : queue_slot_count(queue);
 
-    waiters->count = 0;
-    ARRAY_EXTEND(*places, sched->queue.by_request.count);
-    queue_begin_walk(&sched->queue, sched->now);
+    sched->equalizer.waiters.count = 0;
+    for (size_t i = 0; i < end; i++) {
+        struct job *job = waiter_at(sched, i);
 
-    size_t regular_count = sched->queue.lanes[LANE_REGULAR].classes.count;
-
-    for (size_t i = 0; i < queue_slot_count(&sched->queue); i++) {
-        const struct job_class *class = queue_slot(&sched->queue, i);
-
-        if (!class || sched->user_counts.items[class->user] > most_running ||
-            (i < regular_count && !waiter_at(sched, i)))
-            continue;
-
-        struct contender waiter = {(uint32_t)sched->user_counts.items[class->user],
-                                   position_rank(&class->position), class->jobs.first};
-        uint32_t *place = &places->items[class->footprint];
-
-        if (i < regular_count || !are_alike) {
-            ARRAY_PUSH(*waiters, waiter);
-        } else if (*place == 0) {
-            ARRAY_PUSH(*waiters, waiter);
-            *place = (uint32_t)waiters->count;
-        } else if (is_lighter_or_older(&waiter, &waiters->items[*place - 1])) {
-            waiters->items[*place - 1] = waiter;
-        }
+        if (job && sched->user_counts.items[job->user] <= most_running)
+            ARRAY_PUSH(sched->equalizer.waiters, contender_of(sched, job));
     }
-    ARRAY_EACH (waiter, *waiters)
-        places->items[waiter->job->spec.request->footprint] = 0;
+    if (are_alike)
+        list_firsts(sched, most_running);
 }
 
 static bool fits_now(struct sched *sched, const struct job *job)

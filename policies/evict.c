@@ -73,6 +73,8 @@ bool evict_claimed(struct sched *sched, int64_t horizon_s)
     bool any_in_the_way = false;
     struct room peak;
 
+    if (sched->fitter.plan.claimed.count == 0)
+        return false;
     for (uint32_t node = 0; node < sched->site->nodes.count; node++) {
         if (sched->cluster.nodes[node].besteffort_jobs == 0 ||
             !find_peak(&sched->fitter.plan, node, horizon_s, &peak))

@@ -109,10 +109,7 @@ static uint32_t settled_besteffort_jobs(const struct cluster_node *node, sched_t
 static inline uint32_t besteffort_jobs_on(const struct plan *plan, enum fit_view view,
                                           uint32_t node)
 {
-    const struct cluster_node *state = &plan->cluster->nodes[node];
-
-    return view >= FIT_FREE && state->besteffort_jobs ? settled_besteffort_jobs(state, plan->now)
-                                                      : 0;
+    return view >= FIT_FREE ? settled_besteffort_jobs(&plan->cluster->nodes[node], plan->now) : 0;
 }
 
 /* Returns whether the node can take a part of the job, and if so fills in all but the scores. */

@@ -15,24 +15,24 @@ enum job_phase {
 typedef ARRAY(struct slice) slice_list;
 
 struct job {
-    struct job_spec spec; /* Its `besteffort` includes the partition's and the QOS's say. */
+    /* In its class while queued, and among the running while it holds an allocation. */
+    struct job *previous;
+    struct job *next;
+    struct job_class *class;
+
     job_id id;
     uint32_t user;
     enum job_phase phase;
     uint32_t attempt;
     uint32_t rank;  /* Its place in the order of submission. */
     uint32_t timer; /* Its place in the timer heap, or ID_NONE. */
-    sched_time submitted;
     sched_time eligible;
+    struct job_spec spec; /* Its `besteffort` includes the partition's and the QOS's say. */
+    sched_time submitted;
     int64_t default_limit_s; /* For an alternative without a limit; may be TIME_NEVER. */
     int64_t own_boost;
     sched_time own_boost_until;
     int64_t boost; /* All points in force when it was last queued. */
-
-    /* In its class while queued, and among the running while it holds an allocation. */
-    struct job *previous;
-    struct job *next;
-    struct job_class *class;
 
     ARRAY(struct dependency) dependents; /* The jobs that wait for this one. */
     uint32_t unmet_dependencies;

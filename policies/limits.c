@@ -24,6 +24,16 @@ static size_t total_count(const struct site *site, const struct limit *limit)
     }
 }
 
+static bool acts_before_start(const struct limit *limit)
+{
+    return limit->mode == LIMIT_HOLD || limit->mode == LIMIT_REJECT || limit->mode == LIMIT_DEMOTE;
+}
+
+static bool is_plannable(const struct limit *limit)
+{
+    return limit->mode == LIMIT_HOLD && limit->per != PER_JOB && limit->gpu_type == ID_NONE;
+}
+
 void limits_init(struct limits *limits, const struct site *site)
 {
     *limits = (struct limits){
@@ -42,6 +52,11 @@ void limits_init(struct limits *limits, const struct site *site)
         limits->totals[index] = xcalloc(limits->total_counts[index], sizeof **limits->totals);
         if (limit->max == COUNT_ALL)
             continue;
+        /* A limit on one job judges it alike whatever else runs. */
+        if (acts_before_start(limit) && limit->per != PER_JOB) {
+            limits->any_total = true;
+            limits->any_unplanned |= !is_plannable(limit) || limit->measure != MEASURE_JOBS;
+        }
         limits->any_demotes |= limit->mode == LIMIT_DEMOTE;
         limits->any_kills |= limit->mode == LIMIT_CONTENDED || limit->mode == LIMIT_KILL;
         ARRAY_EACH (number, limit->exempt_jobs)
@@ -96,16 +111,6 @@ static bool is_suspended(const struct limit *limit, sched_time at)
             return true;
     }
     return false;
-}
-
-static bool acts_before_start(const struct limit *limit)
-{
-    return limit->mode == LIMIT_HOLD || limit->mode == LIMIT_REJECT || limit->mode == LIMIT_DEMOTE;
-}
-
-static bool is_plannable(const struct limit *limit)
-{
-    return limit->mode == LIMIT_HOLD && limit->per != PER_JOB && limit->gpu_type == ID_NONE;
 }
 
 /* Whether an allocation of this alternative can be larger than its least. */

@@ -30,6 +30,8 @@ struct limits {
     size_t *total_counts;  /* By limit. */
     uint64_t relief_epoch; /* Raised whenever a running total falls. */
     id_list exempt_jobs;
+    bool any_total;     /* Some limit on a total can keep a job from starting. */
+    bool any_unplanned; /* Plans may be unable to keep to one of those. */
     bool any_demotes;
     bool any_kills; /* Contended, or outright. */
 };

@@ -174,6 +174,8 @@ bool request_fits_free(struct sched *sched, const struct request *request)
     const struct cluster *cluster = &sched->cluster;
     bool hides = sched->fitter.plan.hides_besteffort;
 
+    if (request->least.gpus > cluster_free_gpus(cluster, hides))
+        return false;
     ARRAY_EXTEND(sched->footprints, (size_t)request->footprint + 1);
 
     struct footprint_memo *memo = &sched->footprints.items[request->footprint];

@@ -62,14 +62,14 @@ bool prospects_may_act(const struct walker *walker, struct job_class *class)
 static int16_t free_width(const struct sched *sched)
 {
     const struct cluster *cluster = &sched->cluster;
-    struct totals hidden =
-        sched->fitter.plan.hides_besteffort ? cluster->besteffort : (struct totals){0};
+    bool hides = sched->fitter.plan.hides_besteffort;
 
     if (sched->queue.counts_gpus)
-        return lane_width(cluster->size.gpus - cluster->taken.gpus + hidden.gpus);
+        return lane_width(cluster_free_gpus(cluster, hides));
     if (!sched->site->settings.placement.schedule_cpus || cluster->was_overbooked)
         return LANE_SIZE_MAX;
-    return lane_width(cluster->size.cpus - cluster->taken.cpus + hidden.cpus);
+    return lane_width(cluster->size.cpus - cluster->taken.cpus +
+                      (hides ? cluster->besteffort.cpus : 0));
 }
 
 /* A job that lasts into the first step with less room must fit that step too. Only on a single node

@@ -41,8 +41,11 @@ void queue_clear(struct queue *queue)
     }
     for (size_t i = 0; i < LANE_COUNT; i++)
         lane_clear(&queue->lanes[i]);
-    ARRAY_EACH (list, queue->shortlists)
+    ARRAY_EACH (list, queue->shortlists) {
         free(list->classes.items);
+        free(list->oldest.items);
+    }
+    free(queue->places.items);
     free(queue->shortlists.items);
     free(queue->by_request.items);
     free(queue->followers.items);
@@ -105,10 +108,9 @@ void queue_empty(struct queue *queue)
     }
     for (size_t i = 0; i < LANE_COUNT; i++)
         lane_empty(&queue->lanes[i]);
-    ARRAY_EACH (list, queue->shortlists) {
-        list->classes.count = 0;
-        list->is_current = false;
-    }
+    ARRAY_EACH (list, queue->shortlists)
+        list->classes.count = list->oldest.count = 0;
+    shortlists_outdate(queue);
     queue->job_count = queue->besteffort_count = 0;
     queue->far_looking_count = queue->limited_count = 0;
 }
@@ -183,10 +185,8 @@ static void begin(struct queue *queue, bool all_moved)
         }
         lane->next = 0;
     }
-    if (all_moved) {
-        ARRAY_EACH (list, queue->shortlists)
-            list->is_current = false;
-    }
+    if (all_moved)
+        shortlists_outdate(queue);
     queue_forget_followers(queue);
 }
 

@@ -35,6 +35,8 @@ struct queue {
     struct lane lanes[LANE_COUNT];
     class_list by_request;
     ARRAY(struct shortlist) shortlists; /* By user. */
+    bool are_shortlists_current;
+    id_list places; /* Their scratch: by footprint, an index plus one, or 0. */
     struct job_class *spare;
 
     /* Of the walk in progress. The latest follower often goes next, so it stays out of the heap. */

@@ -1,6 +1,10 @@
 /* The reservations of a walk. One matters only to a later job that could otherwise start or
- * preempt, so it is deferred until such a job comes. That is exact, since all are made, in their
- * order, before anything starts or stops.
+ * preempt, so it is deferred until such a job comes.
+ *
+ * Even then, that job needs the plan only for its own length. A deferred job that cannot start
+ * within that time, on the plan so far, cannot on the complete one either, and stays deferred. One
+ * that can needs the plan for its own length in turn. So whatever is made out of order is over
+ * before any reservation that it overtook can begin, and neither changes the other.
  */
 #pragma once
 
@@ -16,13 +20,20 @@ static inline bool reservations_admit(const struct walker *walker, const struct 
             walker->walk->is_unbounded);
 }
 
-static inline size_t reservations_deferred(const struct walker *walker)
+static inline void reservations_defer(struct walker *walker, struct job *job,
+                                      const struct options *options)
 {
-    return walker->sched->deferred.count - walker->next_deferred;
+    walker->reservations_left--;
+    walker->deferred_count++;
+    walker->has_narrowed |= options->is_narrowed;
+    walker->has_moldable |= job->spec.request->alternative_count > 1;
+    ARRAY_PUSH(walker->sched->deferred, job);
 }
 
-/* Makes deferred reservations, up to the first that begins within so long. */
-void reservations_make_some(struct walker *walker, int64_t within_s);
+/* Makes the deferred reservations that a job with these options could meet if it started now. Stops
+ * after one that it would meet, and returns whether it did.
+ */
+bool reservations_make_some(struct walker *walker, const struct options *options);
 void reservations_make_all(struct walker *walker);
 
 /* The option that would finish first, the earlier one on a tie, and when it would start, from

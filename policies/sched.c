@@ -63,7 +63,8 @@ void sched_destroy(struct sched *sched)
         sched->footprints.items,
         sched->equalizer.victims.items,
         sched->equalizer.waiters.items,
-        sched->equalizer.places.items,
+        sched->equalizer.firsts.items,
+        sched->equalizer.seen.items,
     };
 
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

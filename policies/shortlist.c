@@ -8,11 +8,13 @@ void shortlist_note_arrival(struct queue *queue, const struct job *job)
 
     struct shortlist *list = &queue->shortlists.items[job->user];
 
-    if (!job->previous)
+    if (!job->previous) {
         ARRAY_PUSH(list->classes, job->class);
+        list->knows_oldest = false;
+    }
     /* Behind a job that is not on the list, it is not either. */
     if (!job->previous || job->class->is_all_listed)
-        list->is_current = false;
+        list->is_current = queue->are_shortlists_current = false;
 }
 
 /* Moves the class to this place among the user's. It is there or later. */
@@ -34,7 +36,8 @@ void shortlist_note_departure(struct queue *queue, const struct job *job,
 {
     struct shortlist *list = &queue->shortlists.items[job->user];
 
-    list->is_current = false;
+    list->is_current = queue->are_shortlists_current = false;
+    list->knows_oldest = false;
     if (!class->jobs.first) {
         move_up(list, class, 0);
         list->classes.items[0] = list->classes.items[--list->classes.count];
@@ -66,12 +69,50 @@ static void update(struct queue *queue, struct shortlist *list, int64_t length)
     list->is_current = true;
 }
 
-void shortlists_update(struct queue *queue, int64_t length)
+bool shortlists_update(struct queue *queue, int64_t length)
 {
+    if (queue->are_shortlists_current)
+        return false;
     ARRAY_EACH (list, queue->shortlists) {
         if (!list->is_current)
             update(queue, list, length);
     }
+    queue->are_shortlists_current = true;
+    return true;
+}
+
+void shortlists_outdate(struct queue *queue)
+{
+    ARRAY_EACH (list, queue->shortlists)
+        list->is_current = false;
+    queue->are_shortlists_current = false;
+}
+
+const oldest_list *shortlist_oldest(struct queue *queue, uint32_t user)
+{
+    struct shortlist *list = &queue->shortlists.items[user];
+    id_list *places = &queue->places;
+
+    if (list->knows_oldest)
+        return &list->oldest;
+    list->knows_oldest = true;
+    list->oldest.count = 0;
+    ARRAY_EXTEND(*places, queue->by_request.count);
+    ARRAY_EACH (class, list->classes) {
+        struct oldest first = {(*class)->footprint, (*class)->jobs.first->rank,
+                               (*class)->jobs.first};
+        uint32_t *place = &places->items[first.footprint];
+
+        if (*place == 0) {
+            ARRAY_PUSH(list->oldest, first);
+            *place = (uint32_t)list->oldest.count;
+        } else if (first.rank < list->oldest.items[*place - 1].rank) {
+            list->oldest.items[*place - 1] = first;
+        }
+    }
+    ARRAY_EACH (oldest, list->oldest)
+        places->items[oldest->footprint] = 0;
+    return &list->oldest;
 }
 
 bool shortlist_has(const struct queue *queue, const struct job *job)

@@ -9,12 +9,23 @@
 
 struct queue;
 
+/* A user's oldest besteffort job of one footprint. */
+struct oldest {
+    uint32_t footprint;
+    uint32_t rank;
+    struct job *job;
+};
+
+typedef ARRAY(struct oldest) oldest_list;
+
 struct shortlist {
     class_list classes;  /* All of the user's besteffort classes; */
     size_t listed;       /* so many at the front have a job on the list. */
     uint64_t footprints; /* Of those, as footprint_bit has them. */
     struct position last;
     bool is_current;
+    bool knows_oldest;
+    oldest_list oldest;
 };
 
 /* The last bit stands for all footprints that have none of their own. */
@@ -30,8 +41,12 @@ void shortlist_note_arrival(struct queue *queue, const struct job *job);
 void shortlist_note_departure(struct queue *queue, const struct job *job,
                               const struct job_class *class);
 
-/* After queue_begin, and before the walk's first job. */
-void shortlists_update(struct queue *queue, int64_t length);
+/* After queue_begin, and before the walk's first job. Returns whether any list may have changed. */
+bool shortlists_update(struct queue *queue, int64_t length);
+void shortlists_outdate(struct queue *queue);
+
+/* On the list or not. */
+const oldest_list *shortlist_oldest(struct queue *queue, uint32_t user);
 
 /* As of that update, even if jobs have started since. */
 bool shortlist_has(const struct queue *queue, const struct job *job);

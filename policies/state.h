@@ -72,8 +72,8 @@ struct pass {
 
 /* A besteffort job, and how many of them its user runs. */
 struct contender {
-    uint32_t running;
     uint32_t rank;
+    uint32_t running;
     struct job *job;
 };
 
@@ -131,6 +131,7 @@ struct sched {
     uint64_t walk_count;
     job_pointers deferred;
     ARRAY(struct follower) hopefuls;
+    uint64_t hopeless_in; /* The cluster's free_epoch in which there were none. */
     job_pointers victims;
     ARRAY(int64_t) user_counts;
     ARRAY(int64_t) partition_counts;
@@ -139,7 +140,8 @@ struct sched {
     struct {
         contender_list victims;
         contender_list waiters;
-        id_list places; /* By request, in `waiters`, plus one; 0 for none. */
+        contender_list firsts; /* By footprint. */
+        id_list seen;
     } equalizer;
 };
 

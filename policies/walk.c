@@ -9,6 +9,7 @@
  *   begin within that time, for then none is in another's way. Where a cap on each user's jobs is
  *   then all that the others count for, shortlist.h does the counting.
  */
+#include "policies/hopefuls.h"
 #include "policies/lifecycle.h"
 #include "policies/options.h"
 #include "policies/prospects.h"
@@ -109,9 +110,7 @@ static enum verdict leave_waiting(struct walker *walker, struct job *job)
                        close_nodes(sched, job->spec.request)
                    ? END_WALK
                    : passed_over;
-    walker->reservations_left--;
-    walker->has_narrowed |= sched->options.is_narrowed;
-    ARRAY_PUSH(sched->deferred, job);
+    reservations_defer(walker, job, &sched->options);
     return GO_ON;
 }
 
@@ -119,10 +118,11 @@ static enum verdict leave_waiting(struct walker *walker, struct job *job)
  */
 static bool may_start(struct walker *walker, const struct job *job)
 {
-    while (reservations_deferred(walker) > 0) {
+    while (walker->deferred_count > 0) {
         if (!prospects_may_start(walker, job->class))
             return false;
-        reservations_make_some(walker, walker->sched->options.queries.items[0].length_s);
+        if (!reservations_make_some(walker, &walker->sched->options))
+            break;
     }
     /* Placing tells the rest, and only a planned quota makes that dearer than asking. */
     if (walker->circumstances.plans_totals)
@@ -258,7 +258,7 @@ static bool has_full_forecast(const struct walker *walker)
     const struct walk *walk = walker->walk;
 
     return walk->forecast &&
-           (int64_t)(walk->forecast->count + reservations_deferred(walker)) >= walk->depth;
+           (int64_t)(walk->forecast->count + walker->deferred_count) >= walk->depth;
 }
 
 /* Whether a job that cannot act is of no consequence to later ones. */
@@ -301,7 +301,7 @@ static void walk_queue(struct walker *walker)
         if (verdict != DROP_CLASS)
             queue_follow(&sched->queue, follower);
     }
-    if (reservations_deferred(walker) > 0 && owes_plan(walker))
+    if (walker->deferred_count > 0 && owes_plan(walker))
         reservations_make_all(walker);
 }
 
@@ -316,77 +316,19 @@ static bool can_use_shortlists(const struct walker *walker)
                  settings->backfill.max_starts) >= (int64_t)sched->queue.besteffort_count;
 }
 
-/* Lists the first job of each listed class that fits what is free, or may preempt. */
-static void list_hopefuls(const struct walker *walker)
-{
-    struct sched *sched = walker->sched;
-    uint64_t blocked = 0;
-
-    sched->hopefuls.count = 0;
-    ARRAY_EACH (list, sched->queue.shortlists) {
-        for (size_t i = 0; i < list->listed && (list->footprints & ~blocked || walker->may_preempt);
-             i++) {
-            const struct job_class *class = list->classes.items[i];
-
-            if ((!(blocked & footprint_bit(class)) && request_fits_free(sched, class->request)) ||
-                walker_may_preempt(walker, class->jobs.first))
-                ARRAY_PUSH(sched->hopefuls, (struct follower){class->position, class->jobs.first});
-            else
-                blocked |= footprint_bit(class) & ~bit(FOOTPRINT_OTHERS);
-        }
-    }
-}
-
-/* Takes the first job that may still act off that list, with all before it; NULL if there is none.
- */
-static struct job *take_hopeful(const struct walker *walker)
-{
-    struct sched *sched = walker->sched;
-    struct follower *hopefuls = sched->hopefuls.items;
-    struct follower best = {0};
-    size_t kept = 0;
-
-    for (size_t i = 0; i < sched->hopefuls.count; i++) {
-        bool is_better = !best.job || position_is_ahead(&hopefuls[i].position, &best.position);
-        struct follower other = is_better ? best : hopefuls[i];
-
-        if (is_better && !prospects_may_act(walker, hopefuls[i].job->class))
-            continue;
-        best = is_better ? hopefuls[i] : best;
-        if (other.job)
-            hopefuls[kept++] = other;
-    }
-    sched->hopefuls.count = kept;
-    return best.job;
-}
-
-static bool has_room_for_any(struct walker *walker)
-{
-    const struct lane *lane = &walker->sched->queue.lanes[LANE_BESTEFFORT];
-
-    return lane_find(lane, 0, prospects_sieve(walker)) < lane->classes.count;
-}
-
 static void walk_shortlists(struct walker *walker)
 {
-    struct sched *sched = walker->sched;
-    struct queue *queue = &sched->queue;
-
-    if (!has_room_for_any(walker))
+    if (!hopefuls_list(walker))
         return;
-    queue_begin(queue, sched->now);
-    shortlists_update(queue, sched->site->settings.backfill.max_user_jobs);
-    list_hopefuls(walker);
     walker->is_capped = false;
-    for (struct job *job; (job = take_hopeful(walker));) {
+    for (struct job *job; (job = hopefuls_take(walker));) {
         struct job *follower = job->next;
         enum verdict verdict = try_job(walker, job);
 
         if (verdict == END_WALK)
             return;
-        if (verdict != DROP_CLASS && follower && shortlist_has(queue, follower))
-            ARRAY_PUSH(sched->hopefuls,
-                       (struct follower){queue_position(queue, follower), follower});
+        if (verdict != DROP_CLASS && follower)
+            hopefuls_follow(walker, follower);
     }
 }
 

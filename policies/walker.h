@@ -20,8 +20,10 @@ struct walker {
     int64_t reservations_left;
     sched_time horizon;
     size_t next_deferred;
+    size_t deferred_count;
     const struct job_class *deferred_options_of;
     bool has_narrowed; /* Limits have narrowed a job that has one. */
+    bool has_moldable;
     bool skips_reservations;
 
     /* Of prospects: in each lane, no class before this one can act. */

@@ -167,13 +167,46 @@ static void add_boost(struct dice *dice, struct site *site, sched_time origin)
     ARRAY_PUSH(site->boosts, boost);
 }
 
+/* Most of the core's shortcuts need several plain settings at once, which chance seldom draws. */
+static void make_plain(struct dice *dice, struct settings *s)
+{
+    s->backfill.depth = PICK(dice, 3, COUNT_ALL, COUNT_ALL);
+    s->backfill.resolution_s = 1;
+    s->backfill.batch_s = 0;
+    s->backfill.max_jobs = s->backfill.max_partition_jobs = s->backfill.max_starts = COUNT_ALL;
+    s->backfill.max_user_jobs = PICK(dice, COUNT_ALL, 1, 2, 4);
+    s->backfill.plans_limits = chance(dice, 70);
+    s->preempt.by = PREEMPT_BY_NONE;
+    s->besteffort.rule = BESTEFFORT_PLANNED;
+    s->besteffort.plan_s = PICK(dice, 3, 10);
+}
+
+static void add_quota(struct dice *dice, struct site *site)
+{
+    site_add_limit(site, "quota");
+
+    struct limit *limit = &ARRAY_LAST(site->limits);
+
+    limit->per = PER_USER;
+    limit->measure = MEASURE_JOBS;
+    limit->max = PICK(dice, 1, 2);
+    limit->mode = LIMIT_HOLD;
+    limit->jobs = COVERS_REGULAR;
+}
+
 void scenario_policy(struct dice *dice, struct site *site, sched_time origin)
 {
     draw_order(dice, &site->settings);
     draw_passes(dice, &site->settings);
     draw_stops(dice, &site->settings);
-    for (int64_t count = PICK(dice, 0, 0, 0, 1, 1, 2, 3, 4); count > 0; count--)
-        add_limit(dice, site, origin);
+    if (chance(dice, 25)) {
+        make_plain(dice, &site->settings);
+        if (chance(dice, 50))
+            add_quota(dice, site);
+    } else {
+        for (int64_t count = PICK(dice, 0, 0, 1, 1, 1, 2, 3, 4); count > 0; count--)
+            add_limit(dice, site, origin);
+    }
     for (int64_t count = PICK(dice, 0, 0, 0, 1, 3); count > 0; count--)
         add_boost(dice, site, origin);
 }

@@ -3,13 +3,6 @@
 /* No job counts for more, so that totals cannot overflow. */
 #define AMOUNT_MAX (INT64_C(1) << 40)
 
-static bool is_under(const struct site *site, uint32_t association, uint32_t ancestor)
-{
-    while (association != ID_NONE && association != ancestor)
-        association = site->associations.items[association].parent;
-    return association == ancestor;
-}
-
 static size_t total_count(const struct site *site, const struct limit *limit)
 {
     switch (limit->per) {
@@ -65,7 +58,8 @@ void limits_init(struct limits *limits, const struct site *site)
             uint32_t user = site->associations.items[i].user;
 
             if (user != ID_NONE && (limit->user == ID_NONE || limit->user == user) &&
-                is_under(site, i, limit->association) && !id_list_has(&limit->exempt_users, user))
+                site_is_within(site, i, limit->association) &&
+                !id_list_has(&limit->exempt_users, user))
                 ARRAY_PUSH(limits->by_association[i], index);
         }
     }

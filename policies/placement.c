@@ -234,11 +234,6 @@ struct slice placement_slice(const struct site *site, const struct shape *shape,
     };
 }
 
-static int compare_slices(const void *a, const void *b)
-{
-    return COMPARE(((const struct slice *)a)->node, ((const struct slice *)b)->node);
-}
-
 bool placement_choose(const struct site *site, const struct alternative *alternative,
                       offer_list *offers, slice_list *out)
 {
@@ -268,6 +263,6 @@ bool placement_choose(const struct site *site, const struct alternative *alterna
         if (offer->taken)
             ARRAY_PUSH(*out, placement_slice(site, shape, offer));
     }
-    ARRAY_SORT(*out, compare_slices);
+    ARRAY_SORT(*out, slice_compare);
     return true;
 }

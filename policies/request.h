@@ -91,6 +91,11 @@ struct slice {
     uint64_t gpus;
 };
 
+static inline int slice_compare(const void *a, const void *b)
+{
+    return COMPARE(((const struct slice *)a)->node, ((const struct slice *)b)->node);
+}
+
 /* Slices by ascending node. */
 struct allocation {
     const struct slice *slices;

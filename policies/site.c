@@ -284,3 +284,10 @@ uint64_t node_gpus(const struct node *node, uint32_t type)
     }
     return gpus;
 }
+
+bool site_is_within(const struct site *site, uint32_t association, uint32_t ancestor)
+{
+    while (association != ID_NONE && association != ancestor)
+        association = site->associations.items[association].parent;
+    return association != ID_NONE;
+}

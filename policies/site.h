@@ -246,3 +246,6 @@ struct totals site_totals(const struct site *site);
 uint64_t node_gpus(const struct node *node, uint32_t type);
 
 void limit_clear(struct limit *limit);
+
+/* Whether the association is `ancestor`, or lies below it. */
+bool site_is_within(const struct site *site, uint32_t association, uint32_t ancestor);

@@ -205,10 +205,3 @@ void id_list_tidy(id_list *list)
     }
     list->count = kept;
 }
-
-bool site_is_within(const struct site *site, uint32_t association, uint32_t ancestor)
-{
-    while (association != ID_NONE && association != ancestor)
-        association = site->associations.items[association].parent;
-    return association != ID_NONE;
-}

@@ -35,9 +35,6 @@ void site_choose_default_partition(struct site *site, uint32_t partition);
 /* Makes this its user's only default association. */
 void site_choose_default_association(struct site *site, uint32_t association);
 
-/* Whether the association is `ancestor`, or lies below it. */
-bool site_is_within(const struct site *site, uint32_t association, uint32_t ancestor);
-
 /* A QOS that preempts itself, directly or through others, which would never end; or ID_NONE. */
 uint32_t site_find_preemption_cycle(const struct site *site);
 

@@ -79,11 +79,6 @@ uint32_t epoch_qos(const struct epoch *epoch, const char *name, uint32_t associa
     return qos != ID_NONE ? qos : site_default_qos(epoch->site, association);
 }
 
-static int compare_slices(const void *a, const void *b)
-{
-    return COMPARE(((const struct slice *)a)->node, ((const struct slice *)b)->node);
-}
-
 bool epoch_allocation(struct epoch *epoch, const part_list *parts, struct allocation *out,
                       struct error *err)
 {
@@ -97,7 +92,7 @@ bool epoch_allocation(struct epoch *epoch, const part_list *parts, struct alloca
         ARRAY_PUSH(epoch->slices,
                    (struct slice){node, (int32_t)part->cpus, part->mem_mib, part->gpus});
     }
-    ARRAY_SORT(epoch->slices, compare_slices);
+    ARRAY_SORT(epoch->slices, slice_compare);
     *out = (struct allocation){epoch->slices.items, epoch->slices.count};
     return true;
 }

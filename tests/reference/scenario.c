@@ -40,7 +40,9 @@ static void draw_requests(struct author *author)
         const struct request *request;
 
         do
-            request = scenario_request(&author->dice, author->site, author->scenario->pool);
+            request = scenario_request(&author->dice, author->site, author->scenario->pool,
+                                       scenario_is_crowd(author->scenario->seed) &&
+                                           chance(&author->dice, 95));
         while ((request->refusal || !alternative_fits_site(author->site, request->alternatives)) &&
                chance(&author->dice, 80));
         author->requests[i] = request;
@@ -215,6 +217,11 @@ struct scenario *scenario_create(uint64_t seed)
     scenario->lateness = (uint32_t)PICK(dice, 0, 0, 0, 0, 0, 10);
     author.besteffort_percent = (uint32_t)PICK(dice, 0, 0, 30, 50, 85);
     author.gate_percent = (uint32_t)PICK(dice, 0, 0, 8, 25);
+    if (scenario_is_crowd(seed) && scenario->job_count < SCENARIO_JOBS_MAX) {
+        scenario->job_count = 32;
+        author.pause_percent = (uint32_t)PICK(dice, 10, 25, 40);
+        author.gate_percent = 0;
+    }
 
     draw_requests(&author);
     add_jobs(&author);

@@ -35,12 +35,20 @@ void scenario_destroy(struct scenario *scenario);
 
 /* The rest is shared by the generator's files. */
 
+/* Most of the core's shortcuts need a crowd of plain jobs and several plain settings at once, which
+ * chance seldom draws. These scenarios have all of that, or all but one thing.
+ */
+static inline bool scenario_is_crowd(uint64_t seed)
+{
+    return seed / 2 % 4 == 0;
+}
+
 /* Sites of one seed have the same nodes, and each generation has the people of the one before. */
 struct site *scenario_site(uint64_t seed, uint32_t generation, sched_time origin);
-void scenario_policy(struct dice *dice, struct site *site, sched_time origin);
+void scenario_policy(struct dice *dice, struct site *site, sched_time origin, bool is_crowd);
 struct tres_weights scenario_weights(struct dice *dice);
 const struct request *scenario_request(struct dice *dice, const struct site *site,
-                                       struct request_pool *pool);
+                                       struct request_pool *pool, bool is_plain);
 
 /* Up to `span_s`, and mostly on the grid. */
 static inline int64_t scenario_delay(struct dice *dice, int64_t span_s)

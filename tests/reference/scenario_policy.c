@@ -167,46 +167,57 @@ static void add_boost(struct dice *dice, struct site *site, sched_time origin)
     ARRAY_PUSH(site->boosts, boost);
 }
 
-/* Most of the core's shortcuts need several plain settings at once, which chance seldom draws. */
 static void make_plain(struct dice *dice, struct settings *s)
 {
-    s->backfill.depth = PICK(dice, 3, COUNT_ALL, COUNT_ALL);
-    s->backfill.resolution_s = 1;
-    s->backfill.batch_s = 0;
-    s->backfill.max_jobs = s->backfill.max_partition_jobs = s->backfill.max_starts = COUNT_ALL;
-    s->backfill.max_user_jobs = PICK(dice, COUNT_ALL, 1, 2, 4);
-    s->backfill.plans_limits = chance(dice, 70);
-    s->preempt.by = PREEMPT_BY_NONE;
-    s->besteffort.rule = BESTEFFORT_PLANNED;
-    s->besteffort.plan_s = PICK(dice, 3, 10);
+    s->backfill.depth = PICK(dice, 1, 3, COUNT_ALL, COUNT_ALL, COUNT_ALL);
+    s->backfill.resolution_s = chance(dice, 8) ? 20 : 1;
+    s->backfill.batch_s = chance(dice, 15) ? 10 : 0;
+    s->backfill.max_user_jobs = PICK(dice, COUNT_ALL, COUNT_ALL, 1, 2, 4);
+    s->backfill.plans_limits = chance(dice, 60);
+    s->besteffort.plan_s = PICK(dice, 1, 3, 3, 10);
+    if (chance(dice, 90)) {
+        s->backfill.max_jobs = s->backfill.max_partition_jobs = s->backfill.max_starts = COUNT_ALL;
+        s->backfill.min_age_s = 0;
+    }
+    if (chance(dice, 90)) {
+        s->preempt.by = PREEMPT_BY_NONE;
+        s->besteffort.rule = BESTEFFORT_PLANNED;
+    }
+    /* Under these orders, what the core keeps between passes lasts longest. */
+    if (chance(dice, 60))
+        s->priority.order = chance(dice, 50) ? ORDER_KARMA : ORDER_FIFO;
 }
 
-static void add_quota(struct dice *dice, struct site *site)
+static void add_quota(struct dice *dice, struct site *site, sched_time origin)
 {
     site_add_limit(site, "quota");
 
     struct limit *limit = &ARRAY_LAST(site->limits);
 
-    limit->per = PER_USER;
-    limit->measure = MEASURE_JOBS;
-    limit->max = PICK(dice, 1, 2);
+    limit->per = chance(dice, 70) ? PER_USER : PER_ALL;
+    limit->measure = chance(dice, 60) ? MEASURE_JOBS : MEASURE_GPUS;
+    limit->max = PICK(dice, 1, 2, 3) + (limit->per == PER_ALL);
     limit->mode = LIMIT_HOLD;
-    limit->jobs = COVERS_REGULAR;
+    limit->jobs = chance(dice, 60) ? COVERS_REGULAR : COVERS_ALL;
+    if (limit->measure == MEASURE_GPUS && chance(dice, 50))
+        limit->gpu_type = roll(dice, site->gpu_types.count);
+    if (chance(dice, 20))
+        ARRAY_PUSH(limit->exempt_times, scenario_range(dice, origin));
 }
 
-void scenario_policy(struct dice *dice, struct site *site, sched_time origin)
+void scenario_policy(struct dice *dice, struct site *site, sched_time origin, bool is_crowd)
 {
     draw_order(dice, &site->settings);
     draw_passes(dice, &site->settings);
     draw_stops(dice, &site->settings);
-    if (chance(dice, 25)) {
+    if (is_crowd) {
         make_plain(dice, &site->settings);
-        if (chance(dice, 50))
-            add_quota(dice, site);
-    } else {
-        for (int64_t count = PICK(dice, 0, 0, 1, 1, 1, 2, 3, 4); count > 0; count--)
-            add_limit(dice, site, origin);
+        if (chance(dice, 65))
+            add_quota(dice, site, origin);
+        return;
     }
+    for (int64_t count = PICK(dice, 0, 0, 0, 1, 1, 2, 3, 4); count > 0; count--)
+        add_limit(dice, site, origin);
     for (int64_t count = PICK(dice, 0, 0, 0, 1, 3); count > 0; count--)
         add_boost(dice, site, origin);
 }

@@ -71,7 +71,7 @@ static struct alternative draw_alternative(struct dice *dice, const struct site 
 }
 
 const struct request *scenario_request(struct dice *dice, const struct site *site,
-                                       struct request_pool *pool)
+                                       struct request_pool *pool, bool is_plain)
 {
     struct candidate candidates[REF_ALTERNATIVES_MAX][REF_NODES_MAX];
     struct alternative alternatives[REF_ALTERNATIVES_MAX];
@@ -86,5 +86,9 @@ const struct request *scenario_request(struct dice *dice, const struct site *sit
     for (uint32_t i = 0; i < draft.alternative_count; i++)
         alternatives[i] =
             draw_alternative(dice, site, &site->partitions.items[draft.partition], candidates[i]);
+    if (is_plain) {
+        draft.alternative_count = 1;
+        alternatives[0].limit_s = PICK(dice, 10, 20, 32, 40, 64, 64, 100, 200);
+    }
     return request_intern(pool, &draft);
 }

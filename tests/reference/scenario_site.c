@@ -105,6 +105,6 @@ struct site *scenario_site(uint64_t seed, uint32_t generation, sched_time origin
         association->shares = PICK(&changing, 1, 1, 1, 1, 1, 2, 3, 0);
         association->priority = PICK(&changing, 0, 0, 1, 2);
     }
-    scenario_policy(&changing, site, origin);
+    scenario_policy(&changing, site, origin, scenario_is_crowd(seed));
     return site;
 }

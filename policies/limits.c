@@ -58,7 +58,7 @@ void limits_init(struct limits *limits, const struct site *site)
             uint32_t user = site->associations.items[i].user;
 
             if (user != ID_NONE && (limit->user == ID_NONE || limit->user == user) &&
-                site_is_within(site, i, limit->association) &&
+                (limit->association == ID_NONE || site_is_within(site, i, limit->association)) &&
                 !id_list_has(&limit->exempt_users, user))
                 ARRAY_PUSH(limits->by_association[i], index);
         }

@@ -3,11 +3,19 @@
 static void sum_up(struct cluster *cluster, uint32_t index)
 {
     const struct cluster_node *node = &cluster->nodes[index];
+    bool was_first = cluster->first_ends[index] == cluster->first_end;
 
     cluster->free[false][index] = room_minus(node->in_service, node->taken);
     cluster->free[true][index] =
         room_minus(node->in_service, room_minus(node->taken, node->besteffort));
     cluster->first_ends[index] = node->holds.count ? ARRAY_LAST(node->holds).end : TIME_NEVER;
+    if (cluster->first_ends[index] <= cluster->first_end) {
+        cluster->first_end = cluster->first_ends[index];
+    } else if (was_first) {
+        cluster->first_end = TIME_NEVER;
+        for (int64_t i = 0; i < cluster->size.nodes; i++)
+            cluster->first_end = min64(cluster->first_end, cluster->first_ends[i]);
+    }
 }
 
 void cluster_init(struct cluster *cluster, const struct site *site)
@@ -18,6 +26,7 @@ void cluster_init(struct cluster *cluster, const struct site *site)
         .free = {xcalloc(site->nodes.count, sizeof(struct room)),
                  xcalloc(site->nodes.count, sizeof(struct room))},
         .first_ends = xcalloc(site->nodes.count, sizeof *cluster->first_ends),
+        .first_end = TIME_NEVER,
         .size = site_totals(site),
         .knows_memory = true,
         .free_epoch = 1,

@@ -80,6 +80,7 @@ struct cluster {
     /* By node, what scans over all nodes need, close together. */
     struct room *free[2];   /* With besteffort jobs counted, and hidden. */
     sched_time *first_ends; /* Of the holds, or TIME_NEVER. */
+    sched_time first_end;   /* Of those. */
     struct totals size;
     struct totals taken;
     struct totals besteffort;

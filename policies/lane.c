@@ -153,13 +153,13 @@ static int compare_classes(const void *a, const void *b)
 /* The classes are mostly in order already, which suits insertion sort; when they turn out not to
  * be, qsort takes over.
  */
-void lane_sort_all(struct lane *lane)
+void class_list_sort(class_list *list)
 {
-    struct job_class **classes = lane->classes.items;
-    size_t budget = 16 * lane->classes.count;
+    struct job_class **classes = list->items;
+    size_t budget = 16 * list->count;
     size_t kept = 0;
 
-    for (size_t i = 0; i < lane->classes.count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         struct job_class *class = classes[i];
         size_t at = kept;
 
@@ -171,12 +171,18 @@ void lane_sort_all(struct lane *lane)
         classes[at] = class;
         kept++;
     }
-    set_count(lane, kept);
-    lane->moved.count = 0;
+    list->count = kept;
     if (!budget)
-        ARRAY_SORT(lane->classes, compare_classes);
-    for (size_t i = 0; i < kept; i++)
-        put(lane, i, classes[i]);
+        ARRAY_SORT(*list, compare_classes);
+}
+
+void lane_sort_all(struct lane *lane)
+{
+    class_list_sort(&lane->classes);
+    set_count(lane, lane->classes.count);
+    lane->moved.count = 0;
+    for (size_t i = 0; i < lane->classes.count; i++)
+        put(lane, i, lane->classes.items[i]);
 }
 
 size_t lane_scan(const struct lane *lane, size_t from, struct sieve sieve)

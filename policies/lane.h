@@ -91,6 +91,9 @@ struct sieve {
 
 typedef ARRAY(struct job_class *) class_list;
 
+/* By position. Drops NULLs. */
+void class_list_sort(class_list *list);
+
 struct lane {
     class_list classes; /* NULL where one has emptied since the last sort. */
     ARRAY(int16_t) widths;

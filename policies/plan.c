@@ -136,15 +136,6 @@ void plan_claim(struct plan *plan, const struct claim *claim)
         subtract(&planned->steps, claim);
 }
 
-sched_time plan_first_release(const struct plan *plan)
-{
-    sched_time first_end = TIME_NEVER;
-
-    for (int64_t i = 0; i < plan->cluster->size.nodes; i++)
-        first_end = min64(first_end, plan->cluster->first_ends[i]);
-    return min64(plan_release(plan, first_end), plan->first_claim_end);
-}
-
 void plan_started(struct plan *plan, const struct job *job)
 {
     sched_time end = job->start + planned_length(job->limit_s) + plan->padding_s;

@@ -82,7 +82,10 @@ static inline sched_time plan_hold_end(const struct plan *plan, const struct hol
 }
 
 /* Nothing comes free in the plan before this, on any node; TIME_NEVER or more if nothing does. */
-sched_time plan_first_release(const struct plan *plan);
+static inline sched_time plan_first_release(const struct plan *plan)
+{
+    return min64(plan_release(plan, plan->cluster->first_end), plan->first_claim_end);
+}
 
 /* Whether all that is free now stays free. */
 static inline bool plan_is_bare(const struct plan *plan)

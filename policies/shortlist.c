@@ -17,20 +17,6 @@ void shortlist_note_arrival(struct queue *queue, const struct job *job)
         list->is_current = queue->are_shortlists_current = false;
 }
 
-/* Moves the class to this place among the user's. It is there or later. */
-static void move_up(struct shortlist *list, const struct job_class *class, size_t place)
-{
-    struct job_class **found = &list->classes.items[place];
-
-    while (*found != class)
-        found++;
-
-    struct job_class *moved = *found;
-
-    *found = list->classes.items[place];
-    list->classes.items[place] = moved;
-}
-
 void shortlist_note_departure(struct queue *queue, const struct job *job,
                               const struct job_class *class)
 {
@@ -39,25 +25,30 @@ void shortlist_note_departure(struct queue *queue, const struct job *job,
     list->is_current = queue->are_shortlists_current = false;
     list->knows_oldest = false;
     if (!class->jobs.first) {
-        move_up(list, class, 0);
-        list->classes.items[0] = list->classes.items[--list->classes.count];
+        size_t index = 0;
+
+        while (list->classes.items[index] != class)
+            index++;
+        ARRAY_REMOVE(list->classes, index);
     }
 }
 
-/* Walks the user's classes alone. */
+/* Walks the user's classes alone. One joins the walk when the one before it has had its turn. */
 static void update(struct queue *queue, struct shortlist *list, int64_t length)
 {
     const struct job *last = NULL;
 
+    class_list_sort(&list->classes);
     list->listed = list->footprints = 0;
-    ARRAY_EACH (class, list->classes) {
+    ARRAY_EACH (class, list->classes)
         (*class)->is_all_listed = false;
-        queue_follow_class(queue, *class);
-    }
+    if (list->classes.count > 0)
+        queue_follow_class(queue, list->classes.items[0]);
     for (struct job *job; length-- > 0 && (job = queue_next(queue, &QUEUE_FOLLOWERS));) {
         if (!job->previous) {
-            move_up(list, job->class, list->listed++);
             list->footprints |= footprint_bit(job->class);
+            if (++list->listed < list->classes.count)
+                queue_follow_class(queue, list->classes.items[list->listed]);
         }
         job->class->is_all_listed = !job->next;
         queue_follow(queue, job->next);

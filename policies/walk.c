@@ -3,8 +3,8 @@
  *
  * - Reservations are made only for the sake of a job that could otherwise act (reservations.h).
  * - When no class can act any more (prospects.h), the walk is over.
- * - Once no reservations are left, a job that fails speaks for the rest of its class, and so does
- * one that is larger than all that is free.
+ * - Once no reservations are left, a job that fails speaks for the rest of its class, and a class
+ *   that is larger than all that is free is passed over.
  * - Besteffort jobs that are all planned for the same short time get no reservations if none could
  *   begin within that time, for then none is in another's way. Where a cap on each user's jobs is
  *   then all that the others count for, shortlist.h does the counting.

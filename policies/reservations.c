@@ -164,9 +164,9 @@ static bool are_independent(const struct walker *walker)
     const struct sched *sched = walker->sched;
     const struct settings *settings = &sched->site->settings;
 
-    return !walker->may_preempt && !walker->has_narrowed && !walker->has_moldable &&
-           !walker->circumstances.as_besteffort && walker->walk->keeps_plan_s != TIME_NEVER &&
-           !settings->backfill.batch_s && settings->backfill.resolution_s == 1 &&
+    return !walker->may_preempt && !walker->has_irregular && !walker->circumstances.as_besteffort &&
+           walker->walk->keeps_plan_s != TIME_NEVER && !settings->backfill.batch_s &&
+           settings->backfill.resolution_s == 1 &&
            (walker->circumstances.plans_totals ? !sched->limits.any_unplanned
                                                : !sched->limits.any_total);
 }
@@ -192,14 +192,15 @@ void reservations_make_all(struct walker *walker)
         reserve(walker, take_deferred(walker, walker->next_deferred));
 }
 
-/* Until something comes free, room and quotas only shrink: a job that fitted then would fit now. A
- * narrowed job is the exception, since it may fit now and yet not start.
+/* Until something comes free, room and quotas only shrink: a job that fitted then would fit now.
+ * The exceptions may be planned for now and yet not start: a narrowed job, and a moldable one that
+ * chose to wait for a place that it can preempt.
  */
 bool reservations_may_begin_within(const struct walker *walker, int64_t length_s)
 {
     const struct sched *sched = walker->sched;
 
-    return length_s == TIME_NEVER || walker->has_narrowed ||
+    return length_s == TIME_NEVER || walker->has_irregular ||
            round_to_resolution(sched, plan_first_release(&sched->fitter.plan)) <
                sched->now + length_s;
 }

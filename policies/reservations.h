@@ -25,8 +25,7 @@ static inline void reservations_defer(struct walker *walker, struct job *job,
 {
     walker->reservations_left--;
     walker->deferred_count++;
-    walker->has_narrowed |= options->is_narrowed;
-    walker->has_moldable |= job->spec.request->alternative_count > 1;
+    walker->has_irregular |= options->is_narrowed || job->spec.request->alternative_count > 1;
     ARRAY_PUSH(walker->sched->deferred, job);
 }
 

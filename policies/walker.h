@@ -22,8 +22,7 @@ struct walker {
     size_t next_deferred;
     size_t deferred_count;
     const struct job_class *deferred_options_of;
-    bool has_narrowed; /* Limits have narrowed a job that has one. */
-    bool has_moldable;
+    bool has_irregular; /* A job that has one is moldable, or limits have narrowed it. */
     bool skips_reservations;
 
     /* Of prospects: in each lane, no class before this one can act. */

@@ -12,6 +12,7 @@ void fitter_init(struct fitter *fitter, const struct cluster *cluster)
 void fitter_clear(struct fitter *fitter)
 {
     plan_clear(&fitter->plan);
+    free(fitter->utmost.items);
     free(fitter->offers.items);
     bounds_cache_clear(&fitter->bounds);
     free(fitter->slices.items);
@@ -106,12 +107,6 @@ static uint32_t settled_besteffort_jobs(const struct cluster_node *node, sched_t
     return count;
 }
 
-static inline uint32_t besteffort_jobs_on(const struct plan *plan, enum fit_view view,
-                                          uint32_t node)
-{
-    return view >= FIT_FREE ? settled_besteffort_jobs(&plan->cluster->nodes[node], plan->now) : 0;
-}
-
 /* Returns whether the node can take a part of the job, and if so fills in all but the scores. */
 __attribute__((always_inline)) static inline bool make_offer(const struct search *search,
                                                              uint32_t index, struct offer *offer)
@@ -136,7 +131,7 @@ __attribute__((always_inline)) static inline bool make_offer(const struct search
         (plan->cluster->besteffort_jobs > 0 || plan->lifted_count > 0)) {
         offer->occupied_gpus =
             plan->cluster->nodes[node].besteffort.gpus | plan->nodes[node].lifted.gpus;
-        offer->besteffort_jobs = besteffort_jobs_on(plan, search->view, node);
+        offer->besteffort_jobs = settled_besteffort_jobs(&plan->cluster->nodes[node], plan->now);
     }
     offer->score = offer->run_cpus = offer->run = offer->taken = 0;
     return true;
@@ -173,32 +168,63 @@ static inline bool beats(uint32_t weight, int64_t score, const struct offer *bes
     return weight != best->weight ? weight < best->weight : score < best->score;
 }
 
-/* A job for one node takes the best offer, so only that is kept. A node that could not beat it even
- * with its least score is not asked.
+static int64_t standing(uint32_t weight, int64_t score)
+{
+    return (int64_t)weight * (INT64_C(1) << 31) + score;
+}
+
+/* Within a round, starts can only make a node's standing worse. */
+static const int64_t *utmost_standings(struct fitter *fitter)
+{
+    const struct plan *plan = &fitter->plan;
+    const struct cluster *cluster = plan->cluster;
+
+    if (fitter->utmost_round == plan->round)
+        return fitter->utmost.items;
+    fitter->utmost_round = plan->round;
+    fitter->utmost.count = 0;
+    for (const struct cluster_node *node = cluster->nodes;
+         node < cluster->nodes + cluster->size.nodes; node++) {
+        struct offer whole = {.room = node->size,
+                              .occupied_gpus = node->besteffort.gpus,
+                              .besteffort_jobs = settled_besteffort_jobs(node, plan->now)};
+
+        ARRAY_PUSH(fitter->utmost,
+                   standing(node->weight,
+                            placement_score_one(cluster->site->settings.placement.rule, &whole)));
+    }
+    return fitter->utmost.items;
+}
+
+/* A job for one node takes the best offer, so only that is kept. Where many nodes have
+ * room, as they do later on or without the besteffort jobs, one that could not beat it is not
+ * asked.
  */
 static bool place_on_best_node(struct fitter *fitter, const struct query *query, enum fit_view view,
                                sched_time at)
 {
-    const struct site *site = fitter->plan.cluster->site;
-    enum placement_kind rule = site->settings.placement.rule;
-    bool has_least = placement_least_score(rule, 0) > INT64_MIN;
+    enum placement_kind rule = fitter->plan.cluster->site->settings.placement.rule;
     struct search search = search_of(fitter, query, view, at);
+    const int64_t *utmost = view == FIT_PLAN &&
+                                    (at > fitter->plan.now || fitter->plan.hides_besteffort) &&
+                                    placement_favours_more_gpus(rule, &query->alternative->shape)
+                                ? utmost_standings(fitter)
+                                : NULL;
+    int64_t to_beat = INT64_MAX;
     struct offer *best = NULL;
     struct offer offers[2]; /* The best, and the next. */
 
     EACH_CANDIDATE (index, &search) {
-        uint32_t node = search.candidates[index].node;
         struct offer *offer = &offers[best == offers];
 
-        if ((has_least && best &&
-             !beats(fitter->plan.cluster->nodes[node].weight,
-                    placement_least_score(rule, besteffort_jobs_on(&fitter->plan, view, node)),
-                    best)) ||
+        if ((utmost && utmost[search.candidates[index].node] >= to_beat) ||
             !make_offer(&search, index, offer))
             continue;
         offer->score = placement_score_one(rule, offer);
-        if (!best || beats(offer->weight, offer->score, best))
+        if (!best || beats(offer->weight, offer->score, best)) {
             best = offer;
+            to_beat = utmost ? standing(best->weight, best->score) : INT64_MAX;
+        }
     }
     return best && take_whole(fitter, query, best);
 }

@@ -14,6 +14,9 @@ enum fit_view {
 struct fitter {
     struct plan plan;
     struct bounds_cache bounds;
+    /* By node, the best standing that an offer of it can have, in that round of the plan. */
+    ARRAY(int64_t) utmost;
+    uint64_t utmost_round;
     offer_list offers;
     slice_list slices; /* The allocation that the last successful fit_place found. */
 };

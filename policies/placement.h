@@ -76,8 +76,12 @@ static inline bool placement_scores_singly(enum placement_kind rule)
 
 int64_t placement_score_one(enum placement_kind rule, const struct offer *offer);
 
-/* An offer of a node with so many besteffort jobs scores no lower. */
-int64_t placement_least_score(enum placement_kind rule, uint32_t besteffort_jobs);
+/* Whether a job's offer scores from 0 to 2^31, and no lower than one of all of the node's GPUs. */
+static inline bool placement_favours_more_gpus(enum placement_kind rule, const struct shape *shape)
+{
+    return rule == PLACEMENT_FIRST_FIT ||
+           (rule == PLACEMENT_RESOURCE_ORDER && shape->each_node.gpus + shape->each_unit.gpus > 0);
+}
 
 /* What the job takes of an offer, whose `taken` is set. */
 struct slice placement_slice(const struct site *site, const struct shape *shape,

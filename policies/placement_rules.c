@@ -66,13 +66,6 @@ int64_t placement_score_one(enum placement_kind rule, const struct offer *offer)
     return 0;
 }
 
-int64_t placement_least_score(enum placement_kind rule, uint32_t besteffort_jobs)
-{
-    if (rule == PLACEMENT_RESOURCE_ORDER)
-        return resource_order(&(struct offer){.besteffort_jobs = besteffort_jobs});
-    return rule == PLACEMENT_FIRST_FIT ? 0 : INT64_MIN;
-}
-
 void placement_score(enum placement_kind rule, const struct shape *shape, offer_list *offers)
 {
     ARRAY_EACH (offer, *offers)

@@ -30,7 +30,8 @@ void lane_empty(struct lane *lane)
 void lane_add(struct lane *lane, struct job_class *class)
 {
     class->has_moved = true;
-    ARRAY_PUSH(lane->moved, (uint32_t)lane->classes.count);
+    class->index = (uint32_t)lane->classes.count;
+    ARRAY_PUSH(lane->moved, class->index);
     ARRAY_PUSH(lane->classes, class);
     ARRAY_PUSH(lane->widths, class->width);
     ARRAY_PUSH(lane->lengths, class->length);
@@ -55,9 +56,29 @@ static size_t place_of(const struct lane *lane, const struct position *position)
     return low;
 }
 
-/* In a walk along the lane the class is mostly the one just passed, so the search begins there. */
+/* No class changes its place between two sorts, so this numbers them at most once in that time. */
+static size_t index_by_number(const struct lane *lane, const struct job_class *class)
+{
+    struct job_class **classes = lane->classes.items;
+
+    if (class->index >= lane->classes.count || classes[class->index] != class) {
+        for (uint32_t i = 0; i < lane->classes.count; i++) {
+            if (classes[i])
+                classes[i]->index = i;
+        }
+    }
+    return class->index;
+}
+
+/* In a walk along the lane the class is mostly the one just passed, so the search begins there.
+ * When many move, as when a whole queue is cancelled, a search for each would be quadratic. The
+ * next sort then visits all classes anyway, so numbering them costs little.
+ */
 static size_t index_of(const struct lane *lane, const struct job_class *class)
 {
+    if (lane->moved.count > MOVES_MAX)
+        return index_by_number(lane, class);
+
     size_t index =
         lane->next == 0 && lane->moved.count == 0 ? place_of(lane, &class->position) : lane->next;
 
@@ -195,7 +216,7 @@ size_t lane_scan(const struct lane *lane, size_t from, struct sieve sieve)
         int16_t passed = 0;
 
         for (size_t i = 0; i < GROUP; i++)
-            passed |= (int16_t)-sieve_passes(sieve, widths[from + i], lengths[from + i]);
+            passed = (int16_t)(passed | -sieve_passes(sieve, widths[from + i], lengths[from + i]));
         if (passed)
             break;
     }

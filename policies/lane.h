@@ -51,6 +51,7 @@ struct job_class {
     uint32_t footprint; /* The request's. */
     int16_t width;      /* The least that its jobs take: GPUs, or CPUs on a site without any. */
     int16_t length;     /* Their shortest time limit. */
+    uint32_t index;     /* Where it was last seen in its lane. A sort does not keep this true. */
 
     /* The walks that found that none of its jobs can start, and that none can preempt either. */
     uint64_t cannot_start_in;

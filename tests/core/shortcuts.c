@@ -65,7 +65,30 @@ Test(shortcuts, a_moldable_job_that_waits_may_hold_a_reservation_for_now)
     cr_assert_str_eq(decide(0), "start 0 n0:1");
 
     submit(1, BEN,
-           request_intern(bench.pool, &(struct request){.alternative_count = 2, .alternatives = ways}));
+           request_intern(bench.pool,
+                          &(struct request){.alternative_count = 2, .alternatives = ways}));
     submit_besteffort(1, ANA, (struct need){.cpus = 1, .gpus = 1}, 0);
     cr_expect_str_eq(decide(1), "start 2 n1:1");
+}
+
+/* Each job is a class of its own, and outranks those before it, so that sorting reverses them. */
+Test(shortcuts, the_jobs_that_are_left_after_many_cancels_start_in_their_order)
+{
+    const job_id count = 100;
+
+    submit(0, BEN, request_gpus(2, 1000));
+    submit(0, BEN, request_gpus(2, 1000));
+    cr_assert_str_eq(decide(0), "start 0 n0:3; start 1 n1:3");
+    for (job_id id = 2; id < count; id++)
+        submit_spec(1, (struct job_spec){request_gpus(1, 100), .association = ANA,
+                                         .nice = -2 * (int32_t)id});
+    cr_assert_eq(explain(2).jobs_ahead, 97);
+
+    for (job_id id = 2; id < count; id++) {
+        if (id % 30 != 0)
+            tell((struct event){.kind = EVENT_CANCEL, .at = 2, .job = id});
+    }
+    finish(2, 0);
+    finish(2, 1);
+    cr_expect_str_eq(decide(2), "start 90 n0:1; start 60 n0:2; start 30 n1:1");
 }

@@ -10,7 +10,9 @@ static bool has_room_for_any(struct walker *walker)
     return lane_find(lane, 0, prospects_sieve(walker)) < lane->classes.count;
 }
 
-/* Lists the first job of each listed class that fits what is free, or may preempt. */
+/* Lists the first job of each listed class that fits what is free, or may preempt. Whether it fits
+ * goes by its footprint alone, so one that does not speaks for the others of that footprint.
+ */
 static void list_heads(const struct walker *walker)
 {
     struct sched *sched = walker->sched;

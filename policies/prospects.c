@@ -2,7 +2,9 @@
 
 #include "policies/options.h"
 
-/* On a single node, as in an SWF log, the totals say nearly all. */
+/* On a single node, as in an SWF log, the free CPUs say nearly all. Leaving the GPUs to the sieve
+ * and the placement can only give a false yes.
+ */
 bool prospects_may_fit_free(struct sched *sched, const struct request *request)
 {
     if (sched->cluster.size.nodes > 1 || request->least.mem_mib > 0)

@@ -75,7 +75,7 @@ void queue_begin(struct queue *queue, sched_time now);
 /* For a caller that needs the order and not the priorities, which a single class does without. */
 void queue_begin_walk(struct queue *queue, sched_time now);
 
-/* Which classes a walk takes. During a walk it may only get tighter. */
+/* Which classes a walk takes. One that a sieve has passed over stays out of that walk. */
 struct queue_filter {
     bool takes[LANE_COUNT];
     struct sieve sieve;

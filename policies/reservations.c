@@ -45,7 +45,8 @@ static const struct options *options_of(struct walker *walker, const struct job 
 }
 
 /* A job with one way to run starts no sooner than was found for it, or for one before it in its
- * class.
+ * class, since the plan only fills up. The bound never stems from a later job of the class: while
+ * one stays deferred, that same bound keeps those after it from being asked.
  */
 static sched_time class_bound(const struct walker *walker, const struct job_class *class)
 {

@@ -104,7 +104,10 @@ static void list_firsts(struct sched *sched, int64_t most_running)
 
         if (running > most_running)
             continue;
-        ARRAY_EACH (oldest, *shortlist_oldest(&sched->queue, user)) {
+
+        const oldest_list *own = shortlist_oldest(&sched->queue, user);
+
+        ARRAY_EACH (oldest, *own) {
             struct contender waiter = {oldest->rank, running, oldest->job};
             struct contender *first = &firsts->items[oldest->footprint];
 

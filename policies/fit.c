@@ -217,8 +217,11 @@ static bool place_on_best_node(struct fitter *fitter, const struct query *query,
     EACH_CANDIDATE (index, &search) {
         struct offer *offer = &offers[best == offers];
 
-        if ((utmost && utmost[search.candidates[index].node] >= to_beat) ||
-            !make_offer(&search, index, offer))
+        while (utmost && index < search.count && utmost[search.candidates[index].node] >= to_beat)
+            index++;
+        if (index == search.count)
+            break;
+        if (!make_offer(&search, index, offer))
             continue;
         offer->score = placement_score_one(rule, offer);
         if (!best || beats(offer->weight, offer->score, best)) {

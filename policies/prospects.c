@@ -80,8 +80,9 @@ static int16_t free_width(const struct sched *sched)
 static void sift_by_length(struct sched *sched, struct sieve *sieve)
 {
     struct plan *plan = &sched->fitter.plan;
+    const timeline *steps = plan_timeline(plan, 0);
 
-    ARRAY_EACH (step, *plan_timeline(plan, 0)) {
+    ARRAY_EACH (step, *steps) {
         int16_t width =
             lane_width(sched->queue.counts_gpus ? bit_count(step->room.gpus) : step->room.cpus);
 

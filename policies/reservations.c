@@ -122,7 +122,7 @@ static const struct job *take_deferred(struct walker *walker, size_t index)
     return job;
 }
 
-static bool make_before(struct walker *walker, size_t end, sched_time until, bool only_one);
+static bool make_before(struct walker *walker, size_t end, sched_time until);
 
 /* Returns whether the reservation begins before `until`, and so was made. */
 static bool make_if_before(struct walker *walker, size_t index, sched_time until)
@@ -135,7 +135,7 @@ static bool make_if_before(struct walker *walker, size_t index, sched_time until
         query = find_in_class(walker, job, &start);
         if (start >= until)
             return false;
-    } while (make_before(walker, index, start + query->length_s, false));
+    } while (make_before(walker, index, start + query->length_s));
     /* Asking about the others has overwritten the query. */
     claim(walker, job, options_of(walker, job)->queries.items, start);
     take_deferred(walker, index);
@@ -143,11 +143,11 @@ static bool make_if_before(struct walker *walker, size_t index, sched_time until
 }
 
 /* Of those deferred before index `end`. Returns whether there were any. */
-static bool make_before(struct walker *walker, size_t end, sched_time until, bool only_one)
+static bool make_before(struct walker *walker, size_t end, sched_time until)
 {
     bool has_made = false;
 
-    for (size_t i = walker->next_deferred; i < end && !(has_made && only_one); i++) {
+    for (size_t i = walker->next_deferred; i < end; i++) {
         const struct job *job = walker->sched->deferred.items[i];
 
         if (job && class_bound(walker, job->class) < until)
@@ -178,8 +178,10 @@ bool reservations_make_some(struct walker *walker, const struct options *options
     sched_time until = sched->now + options->queries.items[0].length_s;
 
     if (options->queries.count == 1 && are_independent(walker) &&
-        sched->deferred.count - walker->next_deferred <= OUT_OF_ORDER_MAX)
-        return make_before(walker, sched->deferred.count, until, true);
+        sched->deferred.count - walker->next_deferred <= OUT_OF_ORDER_MAX) {
+        make_before(walker, sched->deferred.count, until);
+        return false;
+    }
     while (walker->deferred_count > 0) {
         if (reserve(walker, take_deferred(walker, walker->next_deferred)) < until)
             return true;

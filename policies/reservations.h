@@ -29,8 +29,8 @@ static inline void reservations_defer(struct walker *walker, struct job *job,
     ARRAY_PUSH(walker->sched->deferred, job);
 }
 
-/* Makes the deferred reservations that a job with these options could meet if it started now. Stops
- * after one that it would meet, and returns whether it did.
+/* Makes the deferred reservations that a job with these options could meet if it started now. May
+ * stop after one that it would meet, and returns whether it did.
  */
 bool reservations_make_some(struct walker *walker, const struct options *options);
 void reservations_make_all(struct walker *walker);

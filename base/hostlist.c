@@ -5,6 +5,7 @@
 
 #define HOST_NAME_SIZE 256
 #define NUMBER_DIGITS_MAX 18
+#define NAME_LENGTH_MAX (HOST_NAME_SIZE - NUMBER_DIGITS_MAX - 1)
 
 static const char digits[] = "0123456789";
 static const char separators[] = ", \t\n";
@@ -60,7 +61,7 @@ static bool expand_rest(struct expansion *x, const char *at, size_t used)
 {
     for (; at < x->end && *at != '[' && used < HOST_NAME_SIZE; at++)
         x->name[used++] = *at;
-    if (used >= HOST_NAME_SIZE - NUMBER_DIGITS_MAX)
+    if (used > NAME_LENGTH_MAX)
         return FAIL(x->err, "a name is too long");
     if (at == x->end) {
         if (++x->count > HOSTLIST_MAX)
@@ -113,6 +114,18 @@ bool hostlist_expand(const char *list, struct intern *strings, text_list *names,
         }
     }
     return true;
+}
+
+bool hostlist_check_name(const char *name, struct error *err)
+{
+    size_t length = strlen(name);
+
+    if (length > 0 && length <= NAME_LENGTH_MAX && !strpbrk(name, separators) &&
+        !strpbrk(name, "[]"))
+        return true;
+    error_set(err, "\"%.80s\" cannot be a node's name", name);
+    error_hint(err, "a name has 1 to %d bytes, and no space, comma or bracket", NAME_LENGTH_MAX);
+    return false;
 }
 
 /* A name, split before its last digits. */

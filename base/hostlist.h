@@ -11,6 +11,9 @@
  */
 bool hostlist_expand(const char *list, struct intern *strings, text_list *names, struct error *err);
 
+/* Fails for a name that no host list can hold, as one from another source may be. */
+bool hostlist_check_name(const char *name, struct error *err);
+
 /* The shortest simple list that expands to these names in this order. The caller frees it. */
 char *hostlist_compress(const char *const *names, size_t count);
 

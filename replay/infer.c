@@ -4,6 +4,7 @@
 #include "base/hostlist.h"
 #include "base/sizes.h"
 #include "policies/config/load.h"
+#include "policies/config/site_names.h"
 #include "replay/peaks.h"
 #include "replay/trace.h"
 
@@ -97,10 +98,13 @@ static bool add_seen_nodes(struct inference *inference, struct error *err)
         uint32_t id = intern_find_text(&peaks->names, *name);
         const struct node_peak *peak = &peaks->nodes.items[id];
 
+        if (!(ok = site_check_new_node(inference->site, *name, err)))
+            break;
         inference->places[id] =
             site_add_node(inference->site, *name, min64(max64(peak->most[PEAK_CPUS], 1), CPUS_MAX),
                           min64(peak->most[PEAK_MEM_MIB], MEM_MIB_MAX));
-        ok = ok && add_seen_gpus(inference, inference->places[id], peak, err);
+        if (!(ok = add_seen_gpus(inference, inference->places[id], peak, err)))
+            break;
     }
     free(names.items);
     return ok;

@@ -56,8 +56,8 @@ static bool add_node(struct site *site, struct intern *names, char *line, struct
         return false;
     if (intern_add_text(names, cells[COLUMN_NAME]) < site->nodes.count)
         return FAIL(err, "the node %.80s is there twice", cells[COLUMN_NAME]);
-    if (site->nodes.count == NODES_MAX)
-        return FAIL(err, "a site may have %d nodes", NODES_MAX);
+    if (!site_check_new_node(site, cells[COLUMN_NAME], err))
+        return false;
 
     uint32_t node = site_add_node(site, cells[COLUMN_NAME], cpu_milli / MILLI, mem_mib);
 

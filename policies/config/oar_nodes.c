@@ -104,8 +104,6 @@ static bool read_resource(struct import *import, json_t *object, resource_list *
     ARRAY_PUSH(*resources, resource);
     if (!find_column(&resource, "resource_id") || !*resource.host)
         return FAIL(import->err, "a resource has no resource_id or no network_address");
-    if (strpbrk(resource.host, " \t\n,[]"))
-        return FAIL(import->err, "\"%s\" is not a host name", resource.host);
     return integer_parse(column_text(&resource, "resource_id"), 0, INT64_MAX,
                          &ARRAY_LAST(*resources).id, import->err);
 }
@@ -285,7 +283,8 @@ bool oar_read_nodes(struct import *import, const struct site_file *file)
     for (size_t first = 0, end = 0; ok && first < resources.count; first = end) {
         while (end < resources.count && resources.items[end].host == resources.items[first].host)
             end++;
-        ok = add_host(import, &resources.items[first], end - first);
+        ok = site_check_new_node(import->site, resources.items[first].host, import->err) &&
+             add_host(import, &resources.items[first], end - first);
         if (!ok)
             error_locate(import->err, "%s", file->path);
     }

@@ -1,5 +1,6 @@
 #include "policies/config/site_names.h"
 
+#include "base/hostlist.h"
 #include "policies/config/values.h"
 
 static void list_names(const struct site *site, enum named_kind kind, text_list *names)
@@ -204,4 +205,11 @@ void id_list_tidy(id_list *list)
             list->items[kept++] = *id;
     }
     list->count = kept;
+}
+
+bool site_check_new_node(const struct site *site, const char *name, struct error *err)
+{
+    if (site->nodes.count == NODES_MAX)
+        return FAIL(err, "a site may have %d nodes", NODES_MAX);
+    return hostlist_check_name(name, err);
 }

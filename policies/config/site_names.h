@@ -50,3 +50,6 @@ void site_compare_machines(const struct site *site, const struct site *other, co
 
 /* Sorts the list and drops repeats. */
 void id_list_tidy(id_list *list);
+
+/* Whether the site has room for one more node, and its YAML could name that. */
+bool site_check_new_node(const struct site *site, const char *name, struct error *err);

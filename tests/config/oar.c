@@ -144,3 +144,10 @@ Test(oar, mistakes_give_place_and_cause)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_has(text_error(cases[i][0]), cases[i][1]);
 }
+
+Test(oar, refuses_a_node_name_that_a_site_file_could_not_hold)
+{
+    expect_has(load_error(data_path("fuzz/oar_site/bad-two-names")),
+               "bad-two-names: \"a,b\" cannot be a node's name (a name has 1 to 237 bytes");
+    expect_has(load_error(data_path("fuzz/oar_site/bad-long-name")), "cannot be a node's name");
+}

@@ -176,7 +176,7 @@ void play(struct site *site, const struct workload *workload, struct window wind
     notes_clear(&notes);
 }
 
-void exercise_site(struct site *site)
+void require_site_reads_back(const struct site *site)
 {
     if (site->nodes.count > WRITTEN_NODES_MAX)
         return;
@@ -193,9 +193,14 @@ void exercise_site(struct site *site)
     char *again = site_to_yaml(copy);
 
     require_same(text, again);
-    play(site, sample_workload(), (struct window){.until = HOUR_S});
     free(again);
     site_destroy(copy);
     yaml_destroy(root);
     free(text);
+}
+
+void exercise_site(struct site *site)
+{
+    require_site_reads_back(site);
+    play(site, sample_workload(), (struct window){.until = HOUR_S});
 }

@@ -42,5 +42,8 @@ void digest(const struct results *results);
 /* Simulates, if the inputs are small, and digests the run. */
 void play(struct site *site, const struct workload *workload, struct window window);
 
-/* Requires the site's YAML to read back the same, and plays the sample workload on it. */
+/* Aborts unless the site's YAML reads back the same. */
+void require_site_reads_back(const struct site *site);
+
+/* That, and plays the sample workload on it. */
 void exercise_site(struct site *site);

@@ -72,8 +72,10 @@ static void exercise(struct workload *workload, bool has_site, struct notes *not
         has_site ? sample_site(workload->scheduler) : trace_infer_site(workload, notes, &err);
     struct results results = {.workload = workload, .history = &workload->recorded, .site = site};
 
-    if (explained(site, &err))
+    if (explained(site, &err)) {
         run_prepare_site(site, workload, notes);
+        require_site_reads_back(site);
+    }
     if (!workload->is_simulated || (!has_site && !workload->lost_conditions))
         trace_settle(workload, has_site ? site : NULL, notes);
     digest(&results);

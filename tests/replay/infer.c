@@ -108,3 +108,12 @@ Test(infer, oars_inventory_is_found_from_its_history)
     cr_expect(site->partitions.items[site_find_partition(site, "besteffort")].besteffort);
     site_destroy(site);
 }
+
+Test(infer, refuses_a_node_name_that_a_stored_site_could_not_hold)
+{
+    struct trace_result *result = read_trace(data_path("fuzz/oarstat/good-odd-host"));
+
+    cr_expect_null(trace_infer_site(result->workload, NULL, &result->err));
+    cr_expect_str_eq(result->err.message,
+                     "cannot infer a site from the trace: \"n[1\" cannot be a node's name");
+}

@@ -42,9 +42,7 @@ static void run_main(struct sched *sched)
 
 static void run_backfill(struct sched *sched)
 {
-    /* What the main pass has just started cannot be a victim yet. */
-    if (sched->last_preemptible_start == sched->now && sched->queue.job_count > 0)
-        sched->retry_at = sched->now + 1;
+    sched_plan_retry(sched);
     schedule(sched, sched->site->settings.backfill.depth);
 }
 

@@ -134,10 +134,7 @@ static void decide(struct sched *sched)
         sched->retry_at = TIME_NEVER;
         sched_ask_pass(sched);
     }
-    /* Jobs that an earlier decision of this instant started cannot be victims yet. */
-    if (sched->last_preemptible_start == sched->now &&
-        (sched->queue.job_count > 0 || sched->bookings_due.count > 0))
-        sched->retry_at = sched->now + 1;
+    sched_plan_retry(sched);
     if (sched->bookings_due.count > 0 || sched->next_reservation_end <= sched->now)
         bookings_decide(sched);
     passes_run(sched);

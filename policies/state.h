@@ -161,6 +161,14 @@ static inline void sched_ask_pass(struct sched *sched)
     sched->pass_asked = sched->has_changed = true;
 }
 
+/* What has started at this instant cannot be a victim yet, so whoever waits looks again. */
+static inline void sched_plan_retry(struct sched *sched)
+{
+    if (sched->last_preemptible_start == sched->now &&
+        (sched->queue.job_count > 0 || sched->bookings_due.count > 0))
+        sched->retry_at = sched->now + 1;
+}
+
 /* Moves on to an event's instant. That instant's own tick comes after its releases, so it waits for
  * sched_decide.
  */

@@ -151,3 +151,19 @@ Test(events, slurms_main_pass_waits_its_turn_and_only_the_timer_backfills)
     cr_expect_eq(sched_next_wakeup(bench.sched), 30);
     cr_expect_str_eq(decide(30), "start 4 n0:0");
 }
+
+/* Job 0 overstays on the GPUs that job 1 has booked, and the main pass then starts job 2. */
+Test(events, a_booking_that_is_kept_waiting_looks_again_after_a_besteffort_start)
+{
+    bench.site->settings.backfill.depth = 1;
+    bench.site->settings.backfill.interval_s = 10;
+    bench.site->settings.walltime.check_period_s = 1000;
+    submit(0, ANA, request_gpus(2, 10));
+    cr_assert_str_eq(decide(0), "start 0 n0:3");
+    submit_spec(0, (struct job_spec){request_gpus(2, 100), .association = BEN, .reserves = true,
+                                     .begin = 20});
+    cr_assert_str_eq(decide(0), "");
+    submit_spec(20, (struct job_spec){request_gpus(1, 50), .association = ANA, .besteffort = true});
+    cr_assert_str_eq(decide(20), "start 2 n1:1");
+    cr_expect_eq(sched_next_wakeup(bench.sched), 21);
+}

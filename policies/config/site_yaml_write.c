@@ -5,6 +5,7 @@
 
 #include "base/hostlist.h"
 #include "base/sizes.h"
+#include "base/text.h"
 #include "policies/config/limit_rules.h"
 #include "policies/config/load.h"
 #include "policies/config/site_yaml.h"
@@ -18,18 +19,13 @@ struct flow {
     size_t count;
 };
 
+/* A JSON string is one in YAML too, and is valid whatever bytes the text has. */
 static void put_quoted(FILE *out, const char *text)
 {
-    fputc('"', out);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
-            fprintf(out, "\\x%02x", *++at);
-        else if (*at < ' ' || *at == 0x7f)
-            fprintf(out, "\\x%02x", *at);
-        else
-            fprintf(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
-    }
-    fputc('"', out);
+    char *quoted = text_json(text);
+
+    fputs(quoted, out);
+    free(quoted);
 }
 
 /* `also` has the further characters that need no quotes at this place. */

@@ -204,3 +204,16 @@ Test(limits, what_is_listed_can_be_set_again)
     cr_expect_eq(limit_named(copy, "week")->exempt_times.items[1].from, 3 * DAY_S);
     cr_expect_str_eq(kept(site_to_yaml(copy)), kept(site_to_yaml(site)));
 }
+
+Test(settings, a_name_that_is_not_utf8_is_written_as_yaml_that_reads_back)
+{
+    struct site *site = load_text(LAB);
+
+    set(site, "limits.user_gpus@caf\xe9=2");
+    set(site, "limits.user_jobs@x\xef\xbf\xbf=3");
+
+    const struct site *copy = round_trip(site);
+
+    expect_setting(copy, "limits.user_gpus@caf\\xe9", "2");
+    expect_setting(copy, "limits.user_jobs@x\xef\xbf\xbf", "3");
+}

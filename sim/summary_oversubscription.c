@@ -100,15 +100,26 @@ static struct oversubscription measure(const struct results *results, const chan
     return found;
 }
 
+static bool is_ever_held(const struct history *history, enum resource resource)
+{
+    for (uint32_t id = 0; id < intern_count(&history->holdings); id++) {
+        const struct holding *holding = intern_bytes(&history->holdings, id);
+
+        if (resource_pick(resource, 0, holding->cpus, holding->mem_mib) > 0)
+            return true;
+    }
+    return false;
+}
+
 void summary_find_oversubscriptions(struct summary *summary)
 {
     const struct settings *settings = &summary->of.site->settings;
+    const struct history *history = summary->of.history;
+    change_list changes = {0};
 
-    if (settings->placement.schedule_cpus && settings->placement.schedule_memory)
-        return;
-
-    change_list changes = list_changes(summary->of.history, summary->span);
-
+    if ((!settings->placement.schedule_cpus && is_ever_held(history, RESOURCE_CPUS)) ||
+        (!settings->placement.schedule_memory && is_ever_held(history, RESOURCE_MEM_MIB)))
+        changes = list_changes(history, summary->span);
     if (!settings->placement.schedule_cpus)
         ARRAY_PUSH(summary->oversubscriptions, measure(&summary->of, &changes, RESOURCE_CPUS));
     if (!settings->placement.schedule_memory)

@@ -7,6 +7,9 @@
 #include "sim/testbed/sweep_file.h"
 #include "sim/testbed/variant.h"
 
+/* Far beyond any run's figures, and far below what overflows an axis. */
+#define FIGURE_MAX 1e100
+
 bool sweep_results_are_named(const struct options *options)
 {
     bool found = false;
@@ -105,14 +108,17 @@ static struct sweep_dimension read_points(struct sweep_file *file, struct sweep_
 
 static void read_settings(struct sweep_file *file, struct sweep_results *sweep)
 {
-    sqlite3_stmt *row =
-        sweep_file_query(file, "SELECT key, value FROM settings ORDER BY dimension, point");
+    sqlite3_stmt *row = sweep_file_query(
+        file, "SELECT key, value, dimension FROM settings ORDER BY dimension, point");
+    int64_t last = 0;
 
     while (sweep_file_row(file, row)) {
         const char *key = intern_keep(&sweep->strings, text_at(row, 0));
 
-        if (sweep->dimensions.count == 0 || ARRAY_LAST(sweep->dimensions).key != key)
+        if (sweep->dimensions.count == 0 || ARRAY_LAST(sweep->dimensions).key != key ||
+            sqlite3_column_int64(row, 2) != last)
             ARRAY_PUSH(sweep->dimensions, (struct sweep_dimension){.key = key});
+        last = sqlite3_column_int64(row, 2);
 
         struct sweep_dimension *dimension = &ARRAY_LAST(sweep->dimensions);
 
@@ -133,7 +139,7 @@ static bool check_whole(struct sweep_file *file, const struct sweep_label *label
         return false;
     }
     if (runs == label->runs && runs > 0)
-        return true;
+        return sweep_file_check_links(file, err);
     error_set(err, "%s: has %lld of the sweep's %lld runs", file->path, (long long)runs,
               (long long)label->runs);
     error_hint(err, "run the same evenq sweep again, which goes on from there");
@@ -154,6 +160,21 @@ static bool check_dimensions(const struct options *options, const struct sweep_r
                         "%s: varies an overlay or a named limit, which may hold names, so it does "
                         "not go with --anonymize",
                         path);
+    }
+    return true;
+}
+
+static bool check_figures(const struct sweep_results *sweep, const char *path, struct error *err)
+{
+    ARRAY_EACH (point, sweep->points) {
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+            if (fabs(point->metrics[metric]) > FIGURE_MAX) {
+                error_set(err, "%s: is damaged: %.80s has a %s of %g", path, point->name,
+                          METRICS[metric].key, point->metrics[metric]);
+                error_hint(err, "remove the file, and run its evenq sweep again");
+                return false;
+            }
+        }
     }
     return true;
 }
@@ -194,7 +215,8 @@ bool sweep_results_read(const struct options *options, struct sweep_results *swe
         read_settings(&file, sweep);
         ARRAY_PUSH(sweep->dimensions, policies);
         describe(options, &file, sweep);
-        ok = sweep_file_check(&file, err) && check_dimensions(options, sweep, path, err);
+        ok = sweep_file_check(&file, err) && check_dimensions(options, sweep, path, err) &&
+             check_figures(sweep, path, err);
     }
     sweep_file_close(&file);
     return ok;

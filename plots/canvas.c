@@ -7,7 +7,14 @@
 
 #include "base/intern.h"
 
-#ifdef __SANITIZE_ADDRESS__
+/* How clang tells of the sanitizer. */
+#ifdef __has_feature
+#define HAS_ASAN_FEATURE __has_feature(address_sanitizer)
+#else
+#define HAS_ASAN_FEATURE 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || HAS_ASAN_FEATURE
 #include <sanitizer/lsan_interface.h>
 
 /* Fontconfig keeps its configuration for the life of the process, and links it by offsets that

@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "replay/csv_rows.h"
+#include "replay/regex_cost.h"
 
 #define NAME_PREFIX "name:"
 #define FORMS                                                                                      \
@@ -35,6 +36,9 @@ struct rule {
 
 static bool compile_regex(struct rule *rule, const char *text, struct error *err)
 {
+    if (!regex_check_cost(text, err))
+        return false;
+
     int status = regcomp(&rule->regex, text, REG_EXTENDED);
     char why[100] = "it has no group in parentheses";
 

@@ -8,6 +8,7 @@
 #include "base/textfile.h"
 #include "policies/config/load.h"
 #include "replay/sacct_columns.h"
+#include "replay/shadow_read.h"
 #include "replay/trace.h"
 
 /* Jobs that ended this long ago are asked for once more and then never again, so that a poll costs
@@ -106,25 +107,10 @@ static char *output_of(const struct watch *watch, const char *const *words, stru
 static bool read_config(struct watch *watch, struct notes *notes, struct error *err)
 {
     char *text = output_of(watch, (const char *[]){"scontrol", "show", "config", NULL}, err);
-    char *rest = text;
-    struct error ignored;
 
     if (!text)
         return false;
-    for (char *line; (line = textfile_next_line(&rest));) {
-        const char *key = textfile_trim(strsep(&line, "="));
-
-        if (line && strcmp(key, "BOOT_TIME") == 0 &&
-            !time_parse(textfile_trim(line), &watch->boot_time, &ignored))
-            watch->boot_time = 0;
-        if (line && strcmp(key, "PrivateData") == 0 && strstr(line, "jobs"))
-            notes_add(notes, "this Slurm shows other users' jobs only to its operators and admins "
-                             "(PrivateData); run as one, or the figures mean nothing");
-    }
-    if (watch->boot_time == 0)
-        notes_add_as(
-            notes, NOTE_GUESSED,
-            "scontrol shows no BOOT_TIME, so priorities are taken to change at round times");
+    watch->boot_time = shadow_read_config(text, notes);
     free(text);
     return true;
 }
@@ -175,20 +161,14 @@ static bool poll_queue(struct watch *watch, sched_time now, struct error *err)
 {
     char *text = output_of(
         watch, (const char *[]){"squeue", "-a", "-h", "-r", "-t", "PD", "-o", "%i|%r", NULL}, err);
-    char *rest = text;
-    bool ok = text != NULL;
+    queue_listing queue = {0};
+    bool ok = text && shadow_read_queue(text, &queue, err);
 
-    for (char *line; ok && (line = textfile_next_line(&rest));) {
-        const char *job = textfile_trim(strsep(&line, "|"));
-
-        if (line)
-            sightings_add(
-                &watch->waiting, job,
-                (struct sighting){now, now, intern_keep(&watch->reasons, textfile_trim(line))},
-                watch->last_poll);
-        else if (*job)
-            ok = FAIL(err, "squeue printed \"%.200s\", not a job and its reason", job);
-    }
+    ARRAY_EACH (row, queue)
+        sightings_add(&watch->waiting, row->job,
+                      (struct sighting){now, now, intern_keep(&watch->reasons, row->reason)},
+                      watch->last_poll);
+    ARRAY_FREE(queue);
     free(text);
     return ok;
 }

@@ -17,17 +17,6 @@
 #include "real/agent/helpers.h"
 #include "real/agent/processes.h"
 
-/* The most processes that one GPU's `busy` names. */
-#define NAMED_MAX 3
-
-struct card {
-    uint64_t address; /* The domain, then a byte each for bus, device and function. */
-    json_t *gpu;
-    int processes;
-};
-
-typedef ARRAY(struct card) card_list;
-
 static char *read_back(int fd)
 {
     char *text = lseek(fd, 0, SEEK_SET) == 0 ? file_read_rest(fd) : NULL;
@@ -75,39 +64,6 @@ static char *ask(const char *program, const char *query, struct error *err)
     return NULL;
 }
 
-/* Cuts a line in three. The last field may itself hold commas. */
-static bool split(char *line, char *fields[3])
-{
-    char *first = strchr(line, ',');
-    char *second = first ? strchr(first + 1, ',') : NULL;
-
-    if (!second)
-        return false;
-    *first = *second = '\0';
-    fields[0] = textfile_trim(line);
-    fields[1] = textfile_trim(first + 1);
-    fields[2] = textfile_trim(second + 1);
-    return true;
-}
-
-/* "00000000:3B:00.0" */
-static bool parse_address(const char *text, uint64_t *address)
-{
-    static const char after[] = "::.";
-
-    *address = 0;
-    for (size_t i = 0; i < sizeof after; i++) {
-        char *end;
-        unsigned long part = strtoul(text, &end, 16);
-
-        if (end == text || *end != after[i] || part > (i == 0 ? UINT32_MAX : UINT8_MAX))
-            return false;
-        *address = *address << 8 | part;
-        text = end + 1;
-    }
-    return true;
-}
-
 /* The N of /dev/nvidiaN, which need not follow PCI order. */
 static int64_t read_minor(const char *driver, uint64_t address)
 {
@@ -129,35 +85,6 @@ static int64_t read_minor(const char *driver, uint64_t address)
     return minor;
 }
 
-static int compare_cards(const void *a, const void *b)
-{
-    return COMPARE(((const struct card *)a)->address, ((const struct card *)b)->address);
-}
-
-static bool read_cards(char *text, const char *driver, card_list *cards, struct error *err)
-{
-    for (char *line; (line = textfile_next_line(&text));) {
-        struct card card = {0};
-        char *fields[3];
-
-        if (!*textfile_trim(line))
-            continue;
-        error_set(err, "nvidia-smi printed \"%.200s\", not a GPU's UUID, address and name", line);
-        if (!split(line, fields) || strncmp(fields[0], "GPU-", 4) != 0 ||
-            !parse_address(fields[1], &card.address))
-            return false;
-        if (cards->count == GPUS_MAX)
-            return FAIL(err, "nvidia-smi lists more than %d GPUs", GPUS_MAX);
-        card.gpu = json_object();
-        wire_set_text(card.gpu, "uuid", fields[0]);
-        wire_set_text(card.gpu, "model", fields[2]);
-        wire_set_number(card.gpu, "minor", read_minor(driver, card.address), -1);
-        ARRAY_PUSH(*cards, card);
-    }
-    ARRAY_SORT(*cards, compare_cards);
-    return true;
-}
-
 static char *owner_name(const char *pid)
 {
     struct error err;
@@ -170,53 +97,6 @@ static char *owner_name(const char *pid)
     const struct passwd *entry = getpwuid(uid);
 
     return entry ? xstrdup(entry->pw_name) : xasprintf("uid %u", uid);
-}
-
-static void add_process(struct card *card, const char *pid, const char *name)
-{
-    const char *before = wire_text(card->gpu, "busy", "");
-    char *busy;
-
-    if (++card->processes > NAMED_MAX + 1)
-        return;
-    if (card->processes > NAMED_MAX) {
-        busy = xasprintf("%s and more", before);
-    } else {
-        char *owner = owner_name(pid);
-
-        busy = xasprintf("%s%sprocess %.20s (%.80s) of %s", before, *before ? ", " : "", pid, name,
-                         owner);
-        free(owner);
-    }
-    wire_set_text(card->gpu, "busy", busy);
-    free(busy);
-}
-
-/* A user chooses a process's name, line feeds and all. So what follows a process and is not one
- * belongs to its name, and must not make the whole node fail its check.
- */
-static bool read_processes(char *text, card_list *cards, struct error *err)
-{
-    bool has_process = false;
-
-    for (char *line; (line = textfile_next_line(&text));) {
-        char *fields[3];
-
-        if (!*textfile_trim(line) || strcmp(line, "No running processes found") == 0)
-            continue;
-        error_set(err, "nvidia-smi printed \"%.200s\", not a process on one of its GPUs", line);
-        if (split(line, fields)) {
-            ARRAY_EACH (card, *cards) {
-                if (strcmp(wire_text(card->gpu, "uuid", ""), fields[0]) == 0) {
-                    add_process(card, fields[1], fields[2]);
-                    has_process = true;
-                }
-            }
-        }
-        if (!has_process)
-            return false;
-    }
-    return true;
 }
 
 static void on_alarm(int signal)
@@ -240,16 +120,18 @@ int gpu_query_main(const char *nvidia_smi, const char *driver, unsigned limit_s)
     alarm(limit_s);
 
     char *inventory = ask(nvidia_smi, "--query-gpu=uuid,pci.bus_id,name", &err);
-    char *processes = inventory && read_cards(inventory, driver, &cards, &err)
+    char *processes = inventory && gpu_listing_read_cards(inventory, &cards, &err)
                           ? ask(nvidia_smi, "--query-compute-apps=gpu_uuid,pid,process_name", &err)
                           : NULL;
 
-    if (processes && read_processes(processes, &cards, &err))
+    if (processes && gpu_listing_read_processes(processes, &cards, owner_name, &err))
         json_object_set(answer, "gpus", list);
     else
         wire_set_text(answer, "problem", err.message);
-    ARRAY_EACH (card, cards)
+    ARRAY_EACH (card, cards) {
+        wire_set_number(card->gpu, "minor", read_minor(driver, card->address), -1);
         json_array_append_new(list, card->gpu);
+    }
 
     char *line = wire_line(answer, &length);
     bool ok = file_write_all(HELPER_SOCKET, line, length);

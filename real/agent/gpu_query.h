@@ -3,8 +3,9 @@
  */
 #pragma once
 
+#include "real/agent/gpu_listing.h"
+
 #define GPU_QUERY_FLAG "--gpus"
-#define GPUS_MAX 255
 
 /* Answers on HELPER_SOCKET with `problem`, or with `gpus`: in PCI order, each with `uuid`, `model`,
  * `busy` if it has any process, and the `minor` of its device where the driver's folder gives it.

@@ -81,7 +81,7 @@ static bool open_pipes(struct stream *stream, uid_t owner, int theirs[3])
     return true;
 }
 
-static bool check_request(const json_t *open, struct error *err)
+bool stream_check_request(const json_t *open, struct error *err)
 {
     static const char *const lists[] = {"argv", "env", "task_env"};
     const json_t *cwd = json_object_get(open, "cwd");
@@ -106,7 +106,7 @@ struct stream *stream_create(struct link *link, const struct setting *setting, c
         .link = link, .command.starting = -1, .is_terminal = pty != NULL, .fds = {-1, -1, -1}};
     if (!setting) {
         fail(stream, "the job is not running on this node");
-    } else if (!check_request(open, &err)) {
+    } else if (!stream_check_request(open, &err)) {
         fail(stream, err.message);
     } else if (!(pty ? open_terminal : open_pipes)(stream, setting->account.uid, theirs)) {
         error_set(&err, "cannot open %s: %s", pty ? "a terminal" : "pipes", strerror(errno));

@@ -8,6 +8,9 @@
 
 typedef ARRAY(struct pollfd) poll_list;
 
+/* Fails on an `open` that is malformed. */
+bool stream_check_request(const json_t *open, struct error *err);
+
 /* Borrows `link`. A command that cannot start makes a stream that fails. `setting` is NULL when the
  * attempt is not running.
  */

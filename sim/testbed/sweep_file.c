@@ -139,6 +139,25 @@ bool sweep_file_open(struct sweep_file *file, const char *path, struct sweep_lab
     return read_label(file, label, err);
 }
 
+bool sweep_file_check_links(struct sweep_file *file, struct error *err)
+{
+    static const char *const links[][2] = {
+        {"runs", "points"}, {"points", "runs"}, {"settings", "points"}};
+
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        if (sweep_file_number(file,
+                              "SELECT count(*) FROM %s WHERE point IS NULL"
+                              " OR point NOT IN (SELECT point FROM %s)",
+                              links[i][0], links[i][1]) > 0) {
+            error_set(err, "%s: is damaged: its table %s has a point that its table %s lacks",
+                      file->path, links[i][0], links[i][1]);
+            error_hint(err, "remove the file, and run its evenq sweep again");
+            return false;
+        }
+    }
+    return sweep_file_check(file, err);
+}
+
 bool sweep_file_look(const char *path, const struct sweep_label *label, enum sweep_found *found,
                      struct error *err)
 {

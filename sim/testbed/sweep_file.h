@@ -44,6 +44,9 @@ struct sweep_file {
 bool sweep_file_open(struct sweep_file *file, const char *path, struct sweep_label *label,
                      struct error *err);
 
+/* Fails if a run, a point or a setting lacks the rows that it goes with. */
+bool sweep_file_check_links(struct sweep_file *file, struct error *err);
+
 enum sweep_found {
     SWEEP_NONE,
     SWEEP_SAME, /* And complete. */

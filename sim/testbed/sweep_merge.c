@@ -16,7 +16,8 @@ static bool admit(struct merge *merge, const char *path, struct error *err)
     bool ok = sweep_file_open(&file, path, &label, err);
     int64_t runs = sweep_file_number(&file, "SELECT count(*) FROM runs");
 
-    ok = ok && sweep_file_check(&file, err);
+    ok = ok && sweep_file_check(&file, err) &&
+         (runs != sweep_label_runs(&label) || sweep_file_check_links(&file, err));
     sweep_file_close(&file);
     if (!ok)
         return false;
@@ -25,7 +26,8 @@ static bool admit(struct merge *merge, const char *path, struct error *err)
         merge->label = label;
         ARRAY_EXTEND(merge->paths, (size_t)label.shards);
     }
-    if (strcmp(label.digest, merge->label.digest) != 0 || label.shards != merge->label.shards) {
+    if (strcmp(label.digest, merge->label.digest) != 0 || label.shards != merge->label.shards ||
+        label.runs != merge->label.runs) {
         error_set(err, "%s and %s are not parts of one sweep", merge->first, path);
         error_hint(err, "all shards need the same jobs, site, flags and version of evenq");
         return false;
@@ -71,6 +73,21 @@ static void copy_shard(struct sweep_file *file, const char *path)
                        path[0] == '/' ? "" : "./", path);
 }
 
+/* Copying passes over a run whose number is taken. */
+static bool check_copied(const struct merge *merge, struct sweep_file *file, struct error *err)
+{
+    int64_t runs = sweep_file_number(file, "SELECT count(*) FROM runs");
+
+    if (!sweep_file_check(file, err))
+        return false;
+    if (runs == merge->label.runs)
+        return true;
+    error_set(err, "the shards are damaged: together they have %lld of the sweep's %lld runs",
+              (long long)runs, (long long)merge->label.runs);
+    error_hint(err, "remove them, and run each shard's command again");
+    return false;
+}
+
 static bool write_merged(const struct merge *merge, const char *path, struct sweep_file *file,
                          struct error *err)
 {
@@ -85,7 +102,7 @@ static bool write_merged(const struct merge *merge, const char *path, struct swe
     sweep_file_begin_draft(file, out.temporary, path, &merge->label);
     ARRAY_EACH (shard, merge->paths)
         copy_shard(file, *shard);
-    if (sweep_file_finish(file, NULL, err))
+    if (check_copied(merge, file, err) && sweep_file_finish(file, NULL, err))
         return !path || outfile_commit(&out, err);
     outfile_abandon(&out);
     return false;

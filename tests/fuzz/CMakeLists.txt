@@ -1,7 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(entry|entry_regex|finds)\\.c$")
-add_library(fuzz_targets STATIC ${sources} ${PROJECT_SOURCE_DIR}/cli/options.c)
-target_link_libraries(fuzz_targets PUBLIC evenq_replay evenq_controller evenq_client)
+foreach(name options picture_sweep sweep_results)
+  list(APPEND sources ${PROJECT_SOURCE_DIR}/cli/${name}.c)
+endforeach()
+add_library(fuzz_targets STATIC ${sources})
+target_link_libraries(fuzz_targets PUBLIC evenq_replay evenq_controller evenq_client evenq_plots)
 
 # Without libFuzzer there is no main, but the entry is still compiled and linted.
 if(EVENQ_FUZZ)

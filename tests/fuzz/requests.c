@@ -1,8 +1,9 @@
-/* sbatch and oarsub command lines, and the small languages within requests and policies. */
+/* sbatch and oarsub command lines, and the small languages within requests, policies and flags. */
 #include "policies/config/constraint.h"
 #include "policies/config/formula_parse.h"
 #include "policies/config/load.h"
 #include "policies/config/words.h"
+#include "replay/owners.h"
 #include "tests/fuzz/harness.h"
 #include "workloads/submitted.h"
 
@@ -77,8 +78,39 @@ static bool read_formula(const char *line)
     return true;
 }
 
+static bool read_owner_rule(const char *line)
+{
+    static const char *const names[] = {"ana_train", "P12-ben.7", "aaaaaaaa", "zo\xc3\xab \xff",
+                                        ""};
+    struct workload *workload = workload_create();
+    char *rule = xasprintf("svc=%s", line);
+    struct notes notes = {0};
+    struct error err = {0};
+
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        ARRAY_PUSH(workload->jobs,
+                   (struct workload_job){.number = i + 1,
+                                         .user = intern_add_text(&workload->users, "svc"),
+                                         .name = intern_add_text(&workload->texts, names[i])});
+
+    bool ok = explained(owners_apply(workload, rule, &notes, &err), &err);
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *owner = intern_text(&workload->users, workload->jobs.items[i].user);
+
+        INVARIANT(strcmp(owner, "svc") == 0 || (ok && *owner && strstr(names[i], owner)));
+    }
+    notes_clear(&notes);
+    workload_destroy(workload);
+    free(rule);
+    return ok;
+}
+
 static bool read_expression(const char *line)
 {
+    if (strncmp(line, "name:", strlen("name:")) == 0)
+        return read_owner_rule(line);
+
     struct submission submission = {.ask.constraint = line};
     struct error err = {0};
     bool ok = play_if(explained(constraint_check(line, &err), &err), &submission, SCHEDULER_SLURM);
@@ -90,7 +122,9 @@ static bool read_expression(const char *line)
     return read_formula(line) || ok;
 }
 
-/* Each line as sbatch's -C, oarsub's -p, OAR's wanted_resources and a priority formula. */
+/* Each line as sbatch's -C, oarsub's -p, OAR's wanted_resources and a priority formula; or if it
+ * begins with "name:", as a rule of --owner.
+ */
 bool fuzz_expressions(struct bytes input)
 {
     return each_line(input, read_expression);

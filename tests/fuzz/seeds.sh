@@ -52,7 +52,7 @@ seeds_values() {
 }
 
 seeds_expressions() {
-    lines <tests/data/fuzz/expressions/good-lines
+    cat tests/data/fuzz/expressions/good-{lines,owners} | lines
     words policies/config/{formula_parse,oar_expr*,ask_oar*}.c
 }
 
@@ -170,4 +170,19 @@ seeds_extremes() {
         seed < <(head -c "$count" /dev/urandom)
     done
     words policies/config/settings_table.c
+}
+
+seeds_outputs() {
+    seed < <(echo scontrol && cat tests/data/exports/commands/config.txt)
+    words real/agent/gpu_listing.c replay/shadow_read.c base/times.c
+}
+
+seeds_agent() {
+    lines <tests/data/fuzz/agent/good-messages
+    words real/agent/{plan,stream,environment}.c
+}
+
+seeds_sweep() {
+    whole tests/data/stored/sweep-*
+    words sim/testbed/sweep_file.c cli/sweep_results.c tests/fuzz/sweep.c
 }

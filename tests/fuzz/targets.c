@@ -20,7 +20,8 @@ static const struct {
     {"scenario", fuzz_trace},    {"tables", fuzz_trace},
     {"stored", fuzz_trace},      {"protocol", fuzz_protocol},
     {"commands", fuzz_commands}, {"flags", fuzz_flags},
-    {"extremes", fuzz_extremes},
+    {"extremes", fuzz_extremes}, {"outputs", fuzz_outputs},
+    {"agent", fuzz_agent},       {"sweep", fuzz_sweep},
 };
 
 fuzz_target *fuzz_target_named(const char *name)

@@ -13,7 +13,8 @@ struct bytes {
 typedef bool fuzz_target(struct bytes input);
 
 fuzz_target fuzz_values, fuzz_expressions, fuzz_requests, fuzz_settings, fuzz_site,
-    fuzz_description, fuzz_trace, fuzz_protocol, fuzz_commands, fuzz_flags, fuzz_extremes;
+    fuzz_description, fuzz_trace, fuzz_protocol, fuzz_commands, fuzz_flags, fuzz_extremes,
+    fuzz_outputs, fuzz_agent, fuzz_sweep;
 
 /* NULL if there is none of that name. */
 fuzz_target *fuzz_target_named(const char *name);

@@ -6,6 +6,8 @@
 #define GROUP 64
 /* With more moves than this, sorting all is cheaper than shifting the lane for each. */
 #define MOVES_MAX 32
+/* In a lane no longer than this, a plain loop beats calls to shift it. */
+#define SHORT_LANE 24
 
 void lane_clear(struct lane *lane)
 {
@@ -140,8 +142,37 @@ static size_t take_last_moved(struct lane *lane)
     return index;
 }
 
+/* Insertion sort of the lane's end, from an index before which nothing has moved. */
+static void sort_end(struct lane *lane, size_t from)
+{
+    struct job_class **classes = lane->classes.items;
+    size_t kept = from;
+
+    for (size_t i = from; i < lane->classes.count; i++) {
+        struct job_class *class = classes[i];
+        size_t at = kept;
+
+        if (!class)
+            continue;
+        for (; at > 0 && position_is_ahead(&class->position, &classes[at - 1]->position); at--)
+            put(lane, at, classes[at - 1]);
+        put(lane, at, class);
+        kept++;
+    }
+    set_count(lane, kept);
+    lane->moved.count = 0;
+}
+
 void lane_sort_moved(struct lane *lane)
 {
+    if (lane->classes.count <= SHORT_LANE) {
+        size_t first = lane->classes.count;
+
+        ARRAY_EACH (index, lane->moved)
+            first = *index < first ? *index : first;
+        sort_end(lane, first);
+        return;
+    }
     if (lane->moved.count > MOVES_MAX) {
         lane_sort_all(lane);
         return;

@@ -292,7 +292,8 @@ static void walk_queue(struct walker *walker)
         bool was_hopeless = job->class->cannot_act_in == walker->number;
         enum verdict verdict = try_job(walker, job);
 
-        if (verdict == END_WALK || job == walk->target || has_full_forecast(walker))
+        if (verdict == END_WALK || sched->queue.job_count == 0 || job == walk->target ||
+            has_full_forecast(walker))
             break;
         if (only_acts_count(walker))
             filter.sieve = prospects_sieve(walker);

@@ -1,6 +1,7 @@
 /* Taking over a site: everything that the core derives from it is made here. */
 #include "policies/gates.h"
 #include "policies/passes.h"
+#include "policies/pool.h"
 
 static void find_qos_levels(struct sched *sched)
 {
@@ -110,6 +111,7 @@ void sched_configure(struct sched *sched, const struct site *site)
     sched->lowest_tier = INT64_MAX;
     ARRAY_EACH (partition, site->partitions)
         sched->lowest_tier = min64(sched->lowest_tier, partition->tier);
+    sched->is_pool = pool_suits_site(site);
     find_qos_levels(sched);
     find_boundaries(sched);
     change_order(sched);

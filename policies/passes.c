@@ -1,10 +1,11 @@
 #include "policies/passes.h"
 
 #include "policies/lifecycle.h"
+#include "policies/pool.h"
 #include "policies/victims.h"
 #include "policies/walk.h"
 
-static void schedule(struct sched *sched, int64_t depth)
+static void plan_and_schedule(struct sched *sched, int64_t depth)
 {
     const struct settings *settings = &sched->site->settings;
     bool evicts =
@@ -31,6 +32,14 @@ static void schedule(struct sched *sched, int64_t depth)
     walk.keeps_plan_s = 0;
     if (besteffort_s)
         walk_besteffort(sched, &walk);
+}
+
+static void schedule(struct sched *sched, int64_t depth)
+{
+    if (pool_applies(sched, depth))
+        pool_walk(sched);
+    else
+        plan_and_schedule(sched, depth);
 }
 
 static void run_main(struct sched *sched)

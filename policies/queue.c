@@ -83,6 +83,7 @@ static struct job_class *open_class(struct queue *queue, const struct job *job,
     if (!queue->splits_classes)
         queue->by_request.items[request->id] = class;
     queue->class_count++;
+    queue->beyond_cpus_count += !request->is_cpus_only;
     lane_add(&queue->lanes[key->besteffort], class);
     return class;
 }
@@ -98,6 +99,7 @@ static void close_class(struct queue *queue, struct job_class *class)
     class->next = queue->spare;
     queue->spare = class;
     queue->class_count--;
+    queue->beyond_cpus_count -= !class->request->is_cpus_only;
 }
 
 void queue_empty(struct queue *queue)

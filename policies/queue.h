@@ -32,6 +32,7 @@ struct queue {
     size_t far_looking_count;
     size_t limited_count;
     size_t class_count;
+    size_t beyond_cpus_count; /* Of the classes, those that ask for more than a number of CPUs. */
     struct lane lanes[LANE_COUNT];
     class_list by_request;
     ARRAY(struct shortlist) shortlists; /* By user. */

@@ -135,6 +135,17 @@ static void settle_alternative(struct request_pool *pool, struct alternative *ou
     out->least = least_of(pool->site, out);
 }
 
+static bool is_cpus_only(const struct site *site, const struct request *request)
+{
+    const struct alternative *only = request->alternatives;
+
+    return request->alternative_count == 1 && only->candidate_count == 1 &&
+           only->shape.units == 1 && only->shape.min_nodes == 1 && !only->shape.all_cpus &&
+           !only->shape.all_mem && !only->shape.all_gpus && !only->least.mem_mib &&
+           !only->least.gpus && only->least.cpus > 0 &&
+           only->least.cpus <= site->nodes.items[only->candidates[0].node].cpus;
+}
+
 const struct request *request_intern(struct request_pool *pool, const struct request *draft)
 {
     struct request request;
@@ -161,6 +172,7 @@ const struct request *request_intern(struct request_pool *pool, const struct req
     request.refusal = intern_keep(&pool->refusals, draft->refusal);
     request.id = intern_add(&pool->requests, &request, sizeof request);
     if (request.id == pool->by_id.count) {
+        request.is_cpus_only = is_cpus_only(pool->site, &request);
         ARRAY_EACH (alternative, pool->draft)
             alternative->limit_s = 0;
         request.footprint = intern_add(&pool->footprints, pool->draft.items,

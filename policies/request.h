@@ -69,6 +69,7 @@ struct request {
      */
     const char *refusal;
     struct totals least; /* Over all alternatives. */
+    bool is_cpus_only;   /* All that it asks for is so many CPUs of one node, which has them. */
 };
 
 /* Owns requests, and stores equal ones once. */
@@ -78,8 +79,8 @@ struct request_pool;
 struct request_pool *request_pool_create(const struct site *site);
 void request_pool_destroy(struct request_pool *pool);
 
-/* Returns the pool's copy of `draft`, whose `id`, `footprint` and `least` are ignored. The draft
- * may borrow everything that it points to.
+/* Returns the pool's copy of `draft`, whose `id`, `footprint`, `least` and `is_cpus_only` are
+ * ignored. The draft may borrow everything that it points to.
  */
 const struct request *request_intern(struct request_pool *pool, const struct request *draft);
 

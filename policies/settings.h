@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/numbers.h"
 #include "base/times.h"
 #include "policies/order_list.h"
 
@@ -190,6 +191,13 @@ struct settings {
 
     struct formula formula; /* Of priority.order `formula`. */
 };
+
+/* The least of the caps on the jobs that a pass tries or starts. */
+static inline int64_t backfill_cap(const struct settings *settings)
+{
+    return min64(min64(settings->backfill.max_jobs, settings->backfill.max_user_jobs),
+                 min64(settings->backfill.max_partition_jobs, settings->backfill.max_starts));
+}
 
 /* A job's time limit counts from this long after the decision to start it. */
 static inline int64_t dispatch_allowance_s(const struct settings *settings)

@@ -102,6 +102,7 @@ struct sched {
     /* Derived from the site. */
     id_list qos_levels; /* The length of the longest chain of QOS that each may preempt. */
     int64_t lowest_tier;
+    bool is_pool; /* See pool.h. */
     ARRAY(sched_time)
     boundaries; /* Where a boost or an exempt range begins or ends, then TIME_NEVER. */
     size_t next_boundary;

@@ -199,9 +199,6 @@ static enum verdict try_job(struct walker *walker, struct job *job)
 static struct walker walker_of(struct sched *sched, struct walk *walk, bool as_besteffort)
 {
     const struct settings *settings = &sched->site->settings;
-    int64_t cap =
-        min64(min64(settings->backfill.max_jobs, settings->backfill.max_user_jobs),
-              min64(settings->backfill.max_partition_jobs, settings->backfill.max_starts));
 
     sched->deferred.count = 0;
     return (struct walker){
@@ -215,8 +212,8 @@ static struct walker walker_of(struct sched *sched, struct walk *walk, bool as_b
                                      : walk->contends || settings->preempt.by != PREEMPT_BY_NONE ||
                                            (sched->cluster.besteffort_jobs > 0 &&
                                             !sched->fitter.plan.hides_besteffort),
-        .is_capped =
-            walk->depth > 0 && !walk->is_unbounded && cap < (int64_t)sched->queue.job_count,
+        .is_capped = walk->depth > 0 && !walk->is_unbounded &&
+                     backfill_cap(settings) < (int64_t)sched->queue.job_count,
         .reservations_left = walk->depth,
         .horizon = walk->is_unbounded ? TIME_NEVER : sched->now + settings->backfill.window_s,
     };

@@ -30,19 +30,28 @@ static const struct request *some_request(struct author *author)
     return author->requests[roll(&author->dice, author->request_count)];
 }
 
+static const struct request *draw_request(struct author *author)
+{
+    const struct scenario *scenario = author->scenario;
+
+    if (scenario_is_pool(scenario->seed))
+        return scenario_pool_request(&author->dice, author->site, scenario->pool);
+    return scenario_request(&author->dice, author->site, scenario->pool,
+                            scenario_is_crowd(scenario->seed) && chance(&author->dice, 95));
+}
+
 /* Most requests that cannot run are drawn again, or there would be little to schedule. */
 static void draw_requests(struct author *author)
 {
-    author->request_count = author->variety_percent == 100
-                                ? REQUESTS_MAX
-                                : (size_t)PICK(&author->dice, 1, 2, 3, 4, 6, REQUESTS_MAX);
+    author->request_count =
+        author->variety_percent == 100 || scenario_is_pool(author->scenario->seed)
+            ? REQUESTS_MAX
+            : (size_t)PICK(&author->dice, 1, 2, 3, 4, 6, REQUESTS_MAX);
     for (size_t i = 0; i < author->request_count; i++) {
         const struct request *request;
 
         do
-            request = scenario_request(&author->dice, author->site, author->scenario->pool,
-                                       scenario_is_crowd(author->scenario->seed) &&
-                                           chance(&author->dice, 95));
+            request = draw_request(author);
         while ((request->refusal || !alternative_fits_site(author->site, request->alternatives)) &&
                chance(&author->dice, 80));
         author->requests[i] = request;
@@ -222,6 +231,8 @@ struct scenario *scenario_create(uint64_t seed)
         author.pause_percent = (uint32_t)PICK(dice, 10, 25, 40);
         author.gate_percent = 0;
     }
+    if (scenario_is_pool(seed))
+        author.besteffort_percent = (uint32_t)PICK(dice, 0, 0, 0, 10);
 
     draw_requests(&author);
     add_jobs(&author);

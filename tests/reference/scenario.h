@@ -43,12 +43,21 @@ static inline bool scenario_is_crowd(uint64_t seed)
     return seed / 2 % 4 == 0;
 }
 
+/* One node without GPUs, and mostly what policies/pool.h needs besides. */
+static inline bool scenario_is_pool(uint64_t seed)
+{
+    return seed / 2 % 8 == 3;
+}
+
 /* Sites of one seed have the same nodes, and each generation has the people of the one before. */
 struct site *scenario_site(uint64_t seed, uint32_t generation, sched_time origin);
 void scenario_policy(struct dice *dice, struct site *site, sched_time origin, bool is_crowd);
+void scenario_pool_policy(struct dice *dice, struct site *site, sched_time origin);
 struct tres_weights scenario_weights(struct dice *dice);
 const struct request *scenario_request(struct dice *dice, const struct site *site,
                                        struct request_pool *pool, bool is_plain);
+const struct request *scenario_pool_request(struct dice *dice, const struct site *site,
+                                            struct request_pool *pool);
 
 /* Up to `span_s`, and mostly on the grid. */
 static inline int64_t scenario_delay(struct dice *dice, int64_t span_s)

@@ -199,7 +199,7 @@ static void add_quota(struct dice *dice, struct site *site, sched_time origin)
     limit->max = PICK(dice, 1, 2, 3) + (limit->per == PER_ALL);
     limit->mode = LIMIT_HOLD;
     limit->jobs = chance(dice, 60) ? COVERS_REGULAR : COVERS_ALL;
-    if (limit->measure == MEASURE_GPUS && chance(dice, 50))
+    if (limit->measure == MEASURE_GPUS && chance(dice, 50) && site->gpu_types.count > 0)
         limit->gpu_type = roll(dice, site->gpu_types.count);
     if (chance(dice, 20))
         ARRAY_PUSH(limit->exempt_times, scenario_range(dice, origin));
@@ -218,6 +218,55 @@ void scenario_policy(struct dice *dice, struct site *site, sched_time origin, bo
     }
     for (int64_t count = PICK(dice, 0, 0, 0, 1, 1, 2, 3, 4); count > 0; count--)
         add_limit(dice, site, origin);
+    for (int64_t count = PICK(dice, 0, 0, 0, 1, 3); count > 0; count--)
+        add_boost(dice, site, origin);
+}
+
+/* Sets one thing that a pool's shortcut cannot cope with. */
+static void spoil_pool(struct dice *dice, struct site *site, sched_time origin)
+{
+    struct settings *s = &site->settings;
+    const struct {
+        int64_t *setting;
+        int64_t value;
+    } counts[] = {
+        {&s->backfill.depth, 2},         {&s->backfill.window_s, 30},
+        {&s->backfill.resolution_s, 60}, {&s->backfill.max_jobs, 2},
+        {&s->backfill.max_user_jobs, 1}, {&s->backfill.max_partition_jobs, 2},
+        {&s->backfill.max_starts, 1},    {&s->backfill.min_age_s, 20},
+        {&s->backfill.batch_s, 30},      {&s->backfill.security_time_s, 9},
+    };
+    size_t choice = roll(dice, COUNT_OF(counts) + 4);
+
+    if (choice == 0)
+        s->backfill.whole_nodes = true;
+    else if (choice == 1)
+        s->placement.schedule_cpus = false;
+    else if (choice == 2)
+        s->preempt.by = PREEMPT_BY_QOS;
+    else if (choice == 3)
+        add_quota(dice, site, origin);
+    else
+        *counts[choice - 4].setting = counts[choice - 4].value;
+}
+
+void scenario_pool_policy(struct dice *dice, struct site *site, sched_time origin)
+{
+    struct settings *s = &site->settings;
+
+    draw_order(dice, s);
+    draw_passes(dice, s);
+    draw_stops(dice, s);
+    s->backfill.depth = s->backfill.resolution_s = 1;
+    s->backfill.window_s = TIME_NEVER;
+    s->backfill.max_jobs = s->backfill.max_user_jobs = COUNT_ALL;
+    s->backfill.max_partition_jobs = s->backfill.max_starts = COUNT_ALL;
+    s->backfill.min_age_s = s->backfill.batch_s = s->backfill.security_time_s = 0;
+    s->backfill.whole_nodes = false;
+    s->placement.schedule_cpus = true;
+    s->preempt.by = PREEMPT_BY_NONE;
+    if (chance(dice, 40))
+        spoil_pool(dice, site, origin);
     for (int64_t count = PICK(dice, 0, 0, 0, 1, 3); count > 0; count--)
         add_boost(dice, site, origin);
 }

@@ -92,3 +92,31 @@ const struct request *scenario_request(struct dice *dice, const struct site *sit
     }
     return request_intern(pool, &draft);
 }
+
+/* Eighths of the node, which often fill it exactly. Now and then it asks for something else. */
+const struct request *scenario_pool_request(struct dice *dice, const struct site *site,
+                                            struct request_pool *pool)
+{
+    struct alternative ways[2];
+    struct request draft = {.partition = roll(dice, site->partitions.count),
+                            .alternative_count = chance(dice, 1) ? 2 : 1,
+                            .alternatives = ways};
+    struct candidate candidate = {0};
+
+    for (uint32_t i = 0; i < draft.alternative_count; i++) {
+        struct shape shape = {.units = 1, .node_units = 1, .min_nodes = 1, .max_nodes = 1};
+
+        shape.each_node.cpus = site->nodes.items[0].cpus / 8 * PICK(dice, 1, 1, 2, 2, 3, 4, 6, 8);
+        shape.each_node.cpus *= !chance(dice, 1);
+        shape.each_node.mem_mib = chance(dice, 1) ? 3000 : 0;
+        shape.all_cpus = chance(dice, 1);
+        shape.all_mem = chance(dice, 1);
+        ways[i] = (struct alternative){
+            .shape = shape,
+            .limit_s = PICK(dice, 1, 10, 20, 30, 32, 40, 60, 64, 100, 200, TIME_NEVER),
+            .gpu_type = ID_NONE,
+            .candidate_count = 1,
+            .candidates = &candidate};
+    }
+    return request_intern(pool, &draft);
+}

@@ -24,6 +24,14 @@ static void add_nodes(struct dice *dice, struct site *site)
     }
 }
 
+/* The largest has more CPUs than a lane's sizes can tell apart. */
+static void add_pool(struct dice *dice, struct site *site)
+{
+    int64_t cpus = PICK(dice, 8, 8, 16, 80000);
+
+    site_add_node(site, names[0], cpus, PICK(dice, 0, 4096));
+}
+
 /* Who is where stays the same through generations, and later ones have more users. */
 static void add_people(struct dice *dice, struct site *site, uint32_t generation)
 {
@@ -92,7 +100,10 @@ struct site *scenario_site(uint64_t seed, uint32_t generation, sched_time origin
     struct dice changing = dice_of(seed, 11 + generation);
     struct site *site = site_create("random");
 
-    add_nodes(&lasting, site);
+    if (scenario_is_pool(seed))
+        add_pool(&lasting, site);
+    else
+        add_nodes(&lasting, site);
     add_partitions(&lasting, site);
     for (uint32_t i = 0, count = 1 + roll(&lasting, 3) + generation / 2; i < count; i++)
         site_add_qos(site, names[i]);
@@ -105,6 +116,9 @@ struct site *scenario_site(uint64_t seed, uint32_t generation, sched_time origin
         association->shares = PICK(&changing, 1, 1, 1, 1, 1, 2, 3, 0);
         association->priority = PICK(&changing, 0, 0, 1, 2);
     }
-    scenario_policy(&changing, site, origin, scenario_is_crowd(seed));
+    if (scenario_is_pool(seed))
+        scenario_pool_policy(&changing, site, origin);
+    else
+        scenario_policy(&changing, site, origin, scenario_is_crowd(seed));
     return site;
 }

@@ -54,9 +54,15 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
+/* 10 or more for any other character. */
+static uint64_t digit_of(char c)
+{
+    return (uint64_t)(unsigned char)c - '0';
+}
+
 static bool is_digit(char c)
 {
-    return (unsigned)(c - '0') < 10;
+    return digit_of(c) < 10;
 }
 
 /* Reads a number, rounded to a whole one, and returns what follows; NULL if it is none. */
@@ -67,7 +73,7 @@ static inline const char *scan_number(const char *at, int64_t *value)
     uint64_t number = 0;
 
     for (at = first; is_digit(*at); at++)
-        number = number * 10 + (uint64_t)(*at - '0');
+        number = number * 10 + digit_of(*at);
     if (at == first || at - first > DIGITS_MAX)
         return NULL;
     if (*at == '.') {
@@ -108,11 +114,13 @@ static bool scan_plain_row(const char *at, int64_t fields[FIELD_COUNT])
             at += 2;
         } else {
             const char *first = at;
-            uint64_t number = 0;
+            uint64_t number = digit_of(*at);
 
-            for (; is_digit(*at); at++)
-                number = number * 10 + (uint64_t)(*at - '0');
-            if (at == first || at - first > DIGITS_MAX)
+            if (number >= 10)
+                return false;
+            for (uint64_t digit; (digit = digit_of(*++at)) < 10;)
+                number = number * 10 + digit;
+            if (at - first > DIGITS_MAX)
                 return false;
             fields[field] = (int64_t)number;
         }

@@ -3,6 +3,7 @@
  */
 #include "sim/jobs_csv.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -10,6 +11,7 @@
 
 #define BUFFER_SIZE ((size_t)256 * 1024)
 #define DIGITS_MAX 20
+#define GROUP 100000000 /* Numbers are written eight digits at a time. */
 
 struct writer {
     FILE *stream;
@@ -47,48 +49,52 @@ static inline void put_piece(struct writer *writer, const piece_list *pieces, ui
     put_bytes(writer, pieces->items[id].text, pieces->items[id].length);
 }
 
-static inline size_t digit_count(uint64_t value)
+/* The eight digits of a number below GROUP, one to a byte, with the first in the lowest. Each step
+ * divides all parts at once, by 100 and then by 10, through a multiplication and a shift.
+ */
+static inline uint64_t digits_of(uint32_t group)
 {
-    size_t digits = 1;
+    uint64_t parts = group / 10000 | (uint64_t)(group % 10000) << 32;
+    uint64_t upper = parts * 10486 >> 20 & 0x7f0000007fU;
 
-    for (; value >= 100000000; value /= 100000000)
-        digits += 8;
-    if (value >= 10000) {
-        value /= 10000;
-        digits += 4;
+    parts = upper | (parts - 100 * upper) << 16;
+    upper = parts * 103 >> 10 & 0xf000f000f000fU;
+    return upper | (parts - 10 * upper) << 8;
+}
+
+/* Returns the end of the digits. Always writes eight bytes. */
+static inline char *write_group(char *at, uint32_t group, bool keeps_zeros)
+{
+    uint64_t digits = digits_of(group);
+    uint32_t zeros = keeps_zeros ? 0 : lowest_bit(digits | bit(56)) / 8;
+    uint64_t text = htole64((digits | 0x3030303030303030U) >> 8 * zeros);
+
+    memcpy(at, &text, sizeof text);
+    return at + sizeof text - zeros;
+}
+
+static inline char *write_number(char *at, uint64_t value)
+{
+    if (value < 10) {
+        *at = (char)('0' + value);
+        return at + 1;
     }
-    return digits + (value >= 10) + (value >= 100) + (value >= 1000);
+    return value < GROUP
+               ? write_group(at, (uint32_t)value, false)
+               : write_group(write_number(at, value / GROUP), (uint32_t)(value % GROUP), true);
 }
 
 /* A cell and its comma. TIME_NONE, like any negative number, leaves the cell empty. */
 static inline void put_number(struct writer *writer, int64_t number)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-
     if (BUFFER_SIZE - writer->used <= DIGITS_MAX)
         flush(writer);
 
     char *cell = writer->buffer + writer->used;
-    uint64_t value = (uint64_t)number;
-    size_t digits = 0;
+    char *end = number < 0 ? cell : write_number(cell, (uint64_t)number);
 
-    if (number >= 0) {
-        digits = digit_count(value);
-
-        char *at = cell + digits;
-
-        for (; value >= 10; value /= 100) {
-            at -= 2;
-            memcpy(at, &pairs[value % 100 * 2], 2);
-        }
-        if (at > cell)
-            *cell = (char)('0' + value);
-    }
-    cell[digits] = ',';
-    writer->used += digits + 1;
+    *end = ',';
+    writer->used += (size_t)(end - cell) + 1;
 }
 
 /* Takes over `text`. */

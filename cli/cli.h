@@ -120,7 +120,7 @@ struct workload *inputs_read_traces(const struct options *options, struct notes 
  * is a usage error.
  */
 bool inputs_read_window(const struct options *options, const struct workload *workload,
-                        struct window *window, struct error *err);
+                        struct window *window, struct notes *notes, struct error *err);
 
 /* Reads one such flag, if it is given. */
 bool inputs_read_instant(const struct options *options, const char *flag, bool has_dates,

@@ -68,7 +68,8 @@ static enum status run_history(const struct options *options, struct notes *note
 
     if (status == STATUS_DONE && !load(options, &inputs, notes, err))
         status = STATUS_FAILED;
-    if (status == STATUS_DONE && !inputs_read_window(options, inputs.workload, &inputs.window, err))
+    if (status == STATUS_DONE &&
+        !inputs_read_window(options, inputs.workload, &inputs.window, notes, err))
         status = STATUS_USAGE;
     if (status == STATUS_DONE) {
         struct summary *summary = summary_create(&(struct results){

@@ -205,7 +205,7 @@ enum status inputs_load(const struct options *options, struct inputs *inputs, st
         return STATUS_FAILED;
     }
     inputs_settle(options, inputs, notes);
-    if (inputs_read_window(options, inputs->workload, &inputs->window, err))
+    if (inputs_read_window(options, inputs->workload, &inputs->window, notes, err))
         return STATUS_DONE;
     inputs_clear(inputs);
     return STATUS_USAGE;

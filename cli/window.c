@@ -1,6 +1,8 @@
 /* --from and --to, which can only be read once it is known whether the jobs have dates. */
 #include "cli/cli.h"
 
+#define LARGEST_YYYYMMDD 99991231
+
 /* A date cannot be taken for a duration, nor a duration with a unit for a date. */
 static bool read_instant(const char *text, bool has_dates, sched_time *instant, struct error *err)
 {
@@ -57,8 +59,23 @@ static bool check_overlap(const struct workload *workload, struct window window,
     return false;
 }
 
+/* 2025 and 20250303 are epoch seconds too, and would quietly select every job. */
+static void note_date_as_number(const struct workload *workload, const char *text, sched_time from,
+                                struct notes *notes)
+{
+    char date[TIME_TEXT_SIZE];
+
+    if (workload->has_dates && from > 0 && from <= LARGEST_YYYYMMDD &&
+        text[strspn(text, "0123456789")] == '\0' && workload->jobs.count &&
+        workload->jobs.items[0].submit > LARGEST_YYYYMMDD)
+        notes_add(notes,
+                  "--from %s is read as epoch seconds, %s, so it leaves out no job; write a date "
+                  "like 2025-03-03",
+                  text, time_format(from, date));
+}
+
 bool inputs_read_window(const struct options *options, const struct workload *workload,
-                        struct window *window, struct error *err)
+                        struct window *window, struct notes *notes, struct error *err)
 {
     const char *from = options_value(options, "--from");
     const char *to = options_value(options, "--to");
@@ -73,5 +90,7 @@ bool inputs_read_window(const struct options *options, const struct workload *wo
         error_hint(err, "the window holds its start, and ends just before --to");
         return false;
     }
+    if (from)
+        note_date_as_number(workload, from, window->from, notes);
     return check_overlap(workload, *window, err);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/textfile.h"
 #include "policies/config/alibaba_nodes.h"
@@ -103,22 +104,40 @@ static bool open_lone_file(struct site_files *files, struct error *err)
     enum site_file_kind kind = classify(text);
 
     ARRAY_PUSH(files->all, (struct site_file){kind == FILE_UNKNOWN ? FILE_YAML : kind,
-                                              xstrdup(files->path), text});
+                                              xstrdup(files->path), text, NULL});
     return true;
+}
+
+static const char *find_obstacle(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return "it is a broken link, or out of reach";
+    if (S_ISDIR(status.st_mode))
+        return "it is a folder, and those inside a site's are not searched";
+    if (!S_ISREG(status.st_mode))
+        return "it is no plain file";
+    if (status.st_size == 0)
+        return "it is empty, so the command that wrote it may have failed";
+    if (status.st_size > SITE_FILE_MAX_BYTES)
+        return "it is over 64 MiB, which in a folder is taken for a trace or a log";
+    return NULL;
 }
 
 /* Takes over `path`. */
 static bool add_folder_entry(struct site_files *files, char *path, struct error *err)
 {
-    struct site_file file = {FILE_UNKNOWN, path, NULL};
-    struct stat status;
-    bool is_candidate = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                        status.st_size <= SITE_FILE_MAX_BYTES;
+    struct site_file file = {FILE_UNKNOWN, path, NULL, find_obstacle(path)};
+    bool is_candidate = !file.obstacle;
 
     if (is_candidate)
         file.text = textfile_read(path, err);
     if (file.text)
         file.kind = classify(file.text);
+    else if (is_candidate)
+        file.obstacle = access(path, R_OK) == 0 ? "it is not text; unpack it if it is compressed"
+                                                : "you have no permission to read it";
     ARRAY_PUSH(files->all, file);
 
     /* Keys and database passwords are often unreadable, but these must not be passed over. */
@@ -242,7 +261,8 @@ void site_files_close(struct site_files *files)
     ARRAY_FREE(files->all);
 }
 
-static void note_unused(const struct site_files *files, struct import *import)
+/* After a failure only an obstacle is worth a note, since it may be the cause. */
+static void note_unused(const struct site_files *files, struct import *import, bool has_failed)
 {
     ARRAY_EACH (file, files->all) {
         char *real = realpath(file->path, NULL);
@@ -252,8 +272,9 @@ static void note_unused(const struct site_files *files, struct import *import)
         const char *why = file->kind == FILE_UNKNOWN ? "it is no configuration that evenq knows"
                                                      : "another file of its kind was";
 
-        if (!is_used)
-            notes_add(import->notes, "%s: not read: %s", file->path, why);
+        if (!is_used && (file->obstacle || !has_failed))
+            notes_add(import->notes, "%s: not read: %s", file->path,
+                      file->obstacle ? file->obstacle : why);
         free(real);
     }
 }
@@ -283,8 +304,8 @@ bool site_files_read(const struct site_files *files, struct site *site, struct n
     if (ok) {
         site_complete(site);
         limits_drop_labels(site);
-        note_unused(files, &import);
     }
+    note_unused(files, &import, !ok);
     import_clear(&import);
     return ok;
 }

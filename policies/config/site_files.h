@@ -35,7 +35,8 @@ enum site_file_kind {
 struct site_file {
     enum site_file_kind kind;
     char *path;
-    char *text; /* Readers may cut it up. */
+    char *text;           /* Readers may cut it up. */
+    const char *obstacle; /* Why nothing could be made of a folder's file, or NULL. */
 };
 
 struct site_files {

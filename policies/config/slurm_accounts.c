@@ -77,7 +77,23 @@ static bool fail_row(struct import *import, const conf_line *row, const char *ca
     return FAIL(import->err, "%s:%u: %s", row->items[0].path, row->items[0].line, cause);
 }
 
-bool slurm_read_qos_listing(struct import *import, const struct site_file *file)
+/* A QOS can make its jobs be cancelled where others are requeued, but not the reverse. */
+static void skip_requeuing(struct import *import, const struct conf *rows, const struct conf *conf)
+{
+    if (!conf_lists(conf_find(conf, "PreemptType"), "preempt/qos") ||
+        !conf_lists(conf_find(conf, "PreemptMode"), "CANCEL"))
+        return;
+    ARRAY_EACH (row, rows->lines) {
+        if (conf_lists(conf_line_find(row, "PreemptMode"), "requeue"))
+            import_skip(
+                import,
+                "PreemptMode=requeue of %s under the cluster's CANCEL (its jobs are cancelled)",
+                listing_cell(row, "Name"));
+    }
+}
+
+bool slurm_read_qos_listing(struct import *import, const struct site_file *file,
+                            const struct conf *conf)
 {
     struct site *site = import->site;
     struct conf rows = {0};
@@ -90,6 +106,7 @@ bool slurm_read_qos_listing(struct import *import, const struct site_file *file)
     }
     ARRAY_EACH (row, rows.lines)
         ok = ok && read_qos_row(import, row);
+    skip_requeuing(import, &rows, conf);
     conf_clear(&rows);
     import_end_file(import, file->path);
 

@@ -1,5 +1,7 @@
 #include "policies/config/slurm_conf.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -80,6 +82,25 @@ static char *find_included(const char *including, const char *named)
     return xstrdup(named);
 }
 
+/* Puts the cluster's name, which Slurm keeps in lower case, for each %c. The caller frees it. */
+static char *with_cluster_name(const struct conf *conf, const char *named)
+{
+    const struct conf_pair *cluster = strstr(named, "%c") ? conf_find(conf, "ClusterName") : NULL;
+    ARRAY(char) path = {0};
+
+    for (const char *at = named; *at && path.count < PATH_MAX; at++) {
+        if (!cluster || strncmp(at, "%c", 2) != 0) {
+            ARRAY_PUSH(path, *at);
+            continue;
+        }
+        for (const char *letter = cluster->value; *letter; letter++)
+            ARRAY_PUSH(path, (char)tolower((unsigned char)*letter));
+        at++;
+    }
+    ARRAY_PUSH(path, '\0');
+    return path.items;
+}
+
 static bool parse_text(struct source source, char *text);
 
 static bool read_included(const struct source *source, const char *named)
@@ -89,7 +110,8 @@ static bool read_included(const struct source *source, const char *named)
     if (source->depth == INCLUDE_DEPTH_MAX)
         return FAIL(err, "%s:%u: the files include each other", source->path, source->line);
 
-    char *path = find_included(source->path, named);
+    char *name = with_cluster_name(source->conf, named);
+    char *path = find_included(source->path, name);
     char *real = realpath(path, NULL);
     char *text = textfile_read(path, err);
     struct source inner = {source->conf, keep(source->conf, path, strlen(path)), 0,
@@ -107,6 +129,7 @@ static bool read_included(const struct source *source, const char *named)
     free(text);
     free(real);
     free(path);
+    free(name);
     return ok;
 }
 
@@ -199,11 +222,7 @@ bool conf_line_is_record(const conf_line *line)
 
 const struct conf_pair *conf_line_find(const conf_line *line, const char *key)
 {
-    for (size_t i = line->count; i-- > 0;) {
-        if (strcasecmp(line->items[i].key, key) == 0)
-            return &line->items[i];
-    }
-    return NULL;
+    return conf_line_find_last(line, ANY(key));
 }
 
 const struct conf_pair *conf_line_find_either(const conf_line *line, const char *key,
@@ -212,6 +231,15 @@ const struct conf_pair *conf_line_find_either(const conf_line *line, const char 
     const struct conf_pair *pair = conf_line_find(line, key);
 
     return pair ? pair : conf_line_find(line, other_key);
+}
+
+const struct conf_pair *conf_line_find_last(const conf_line *line, const char *const *keys)
+{
+    for (size_t i = line->count; i-- > 0;) {
+        if (is_any_of(line->items[i].key, keys))
+            return &line->items[i];
+    }
+    return NULL;
 }
 
 const struct conf_pair *conf_find(const struct conf *conf, const char *key)

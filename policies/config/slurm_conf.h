@@ -41,7 +41,10 @@ bool conf_line_is_record(const conf_line *line);
 /* The line's last pair with that key, or NULL. */
 const struct conf_pair *conf_line_find(const conf_line *line, const char *key);
 
-/* The same, with a second spelling of the key. */
+/* The line's last pair with any of these keys, so that a DEFAULT line's spelling does not win. */
+const struct conf_pair *conf_line_find_last(const conf_line *line, const char *const *keys);
+
+/* The pair of `key`, or failing that of `other_key`. */
 const struct conf_pair *conf_line_find_either(const conf_line *line, const char *key,
                                               const char *other_key);
 

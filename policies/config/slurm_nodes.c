@@ -15,6 +15,8 @@ struct draft {
     size_t record; /* Its line, with the DEFAULT lines before it. */
     text_list aliases;
     text_list listed; /* The type of each GPU in gres.conf. */
+    bool is_named; /* By a GPU's line there. One without NodeName is for whichever nodes have GPUs.
+                    */
     bool is_down;
 };
 
@@ -152,6 +154,7 @@ static bool list_gres_line(struct import *import, struct drafts *drafts, const c
     ARRAY_EACH (draft, found) {
         text_list *listed = &(*draft)->listed;
 
+        (*draft)->is_named |= conf_line_find(line, "NodeName") != NULL;
         for (int64_t i = 0; i < count && listed->count <= NODE_GPUS_MAX; i++)
             ARRAY_PUSH(*listed, type ? type->value : UNTYPED);
     }
@@ -252,19 +255,20 @@ static bool add_gpus(struct import *import, uint32_t node, const struct draft *d
 
 static bool read_sizes(struct import *import, const conf_line *record, struct node *node)
 {
-    static const char *const factors[] = {"Boards", "SocketsPerBoard", "CoresPerSocket",
-                                          "ThreadsPerCore"};
+    const char *const *const factors[] = {ANY("Boards"), ANY("Sockets", "SocketsPerBoard"),
+                                          ANY("CoresPerSocket"), ANY("ThreadsPerCore")};
     int64_t counts[] = {1, 1, 1, 1};
     int64_t spared_cores = 0;
     int64_t spared_mib = 0;
     struct error *err = import->err;
-    bool ok = conf_integer(conf_line_find(record, "Sockets"), 1024, &counts[1], err);
+    bool ok = true;
 
     for (size_t i = 0; i < COUNT_OF(factors); i++)
-        ok = ok && conf_integer(conf_line_find(record, factors[i]), 4096, &counts[i], err);
+        ok = ok && conf_integer(conf_line_find_last(record, factors[i]), 4096, &counts[i], err);
     node->cpus = min64(counts[0] * counts[1] * counts[2] * counts[3], CPUS_MAX);
     ok = ok &&
-         conf_integer(conf_line_find_either(record, "CPUs", "Procs"), CPUS_MAX, &node->cpus, err) &&
+         conf_integer(conf_line_find_last(record, ANY("CPUs", "Procs")), CPUS_MAX, &node->cpus,
+                      err) &&
          conf_integer(conf_line_find(record, "RealMemory"), MEM_MIB_MAX, &node->mem_mib, err) &&
          conf_integer(conf_line_find(record, "CoreSpecCount"), CPUS_MAX, &spared_cores, err) &&
          conf_integer(conf_line_find(record, "MemSpecLimit"), MEM_MIB_MAX, &spared_mib, err);
@@ -309,7 +313,7 @@ static bool add_node(struct import *import, const struct draft *draft, const con
     struct site *site = import->site;
     uint32_t index = site_add_node(site, draft->name, 0, 0);
     struct node *node = &site->nodes.items[index];
-    const struct conf_pair *features = conf_line_find_either(record, "Features", "Feature");
+    const struct conf_pair *features = conf_line_find_last(record, ANY("Features", "Feature"));
     const struct conf_pair *gres = conf_line_find(record, "Gres");
     const struct conf_pair *since = conf_line_find(record, "OutSince");
     int64_t weight = node->weight;
@@ -350,6 +354,26 @@ static void keep_unique_aliases(struct site *site, const struct drafts *drafts)
     notes_clear(&uses);
 }
 
+static void note_undeclared_gpus(struct import *import, const struct drafts *drafts)
+{
+    bool has_gpus = site_totals(import->site).gpus > 0;
+    const char *first = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < drafts->nodes.count; i++) {
+        const struct draft *draft = &drafts->nodes.items[i];
+
+        if (draft->listed.count && (draft->is_named || !has_gpus) &&
+            import->site->nodes.items[i].devices.count == 0 && count++ == 0)
+            first = draft->name;
+    }
+    if (first)
+        notes_add(import->notes,
+                  "gres.conf lists GPUs for %s%s, which are left out, since no Gres=gpu of the "
+                  "node declares them",
+                  first, count > 1 ? " and others" : "");
+}
+
 static int compare_drafts(const void *a, const void *b)
 {
     return natural_compare(((const struct draft *)a)->name, ((const struct draft *)b)->name);
@@ -367,8 +391,10 @@ bool slurm_read_nodes(struct import *import, const struct conf *conf, const stru
     ARRAY_SORT(drafts.nodes, compare_drafts);
     ARRAY_EACH (draft, drafts.nodes)
         ok = ok && add_node(import, draft, &drafts.records.items[draft->record]);
-    if (ok)
+    if (ok) {
         keep_unique_aliases(import->site, &drafts);
+        note_undeclared_gpus(import, &drafts);
+    }
 
     ARRAY_EACH (draft, drafts.nodes) {
         free(draft->aliases.items);

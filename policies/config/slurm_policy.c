@@ -116,8 +116,13 @@ static bool assign_spelt(struct import *import, const struct setting *setting, c
 
     if (setting->type != SETTING_DURATION)
         return setting_assign(import->site, setting->key, value, import->err);
-    return duration_parse_slurm(value, &seconds, import->err) &&
-           assign_number(import, setting, seconds);
+    if (!duration_parse_slurm(value, &seconds, import->err))
+        return false;
+    if (seconds == 0 && strcmp(setting->key, "priority.max_age") == 0) {
+        import_skip(import, "PriorityMaxAge=0 (taken as a second)");
+        seconds = 1;
+    }
+    return assign_number(import, setting, seconds);
 }
 
 /* One of SchedulerParameters' NAME=NUMBER. */
@@ -366,9 +371,11 @@ static bool read_order(struct import *import, const struct conf *conf)
 {
     struct settings *settings = &import->site->settings;
     bool has_weights = settings->priority.age_weight + settings->priority.fairshare_weight +
-                           settings->priority.size_weight + settings->priority.partition_weight +
-                           settings->priority.qos_weight + settings->priority.association_weight >
-                       0;
+                               settings->priority.size_weight +
+                               settings->priority.partition_weight + settings->priority.qos_weight +
+                               settings->priority.association_weight >
+                           0 ||
+                       conf_find(conf, "PriorityWeightTRES");
     int order = has_weights ? ORDER_MULTIFACTOR : ORDER_FIFO;
     int backfills = true;
 

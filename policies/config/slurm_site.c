@@ -30,7 +30,8 @@ static bool read_accounting(struct import *import, const struct site_files *file
     if (dump && listing)
         notes_add(import->notes, "%s: not read: the dump %s has the same associations",
                   listing->path, dump->path);
-    if ((qos && !slurm_read_qos_listing(import, qos)) || (dump && !slurm_read_dump(import, dump)) ||
+    if ((qos && !slurm_read_qos_listing(import, qos, conf)) ||
+        (dump && !slurm_read_dump(import, dump)) ||
         (listing && !dump && !slurm_read_association_listing(import, listing, cluster_name(conf))))
         return false;
     if (dump || listing)

@@ -24,7 +24,8 @@ bool slurm_parse_weights(struct import *import, const char *list, bool is_billin
 bool slurm_read_job_default(struct import *import, const struct conf_pair *pair,
                             struct job_defaults *defaults, bool *is_one);
 
-bool slurm_read_qos_listing(struct import *import, const struct site_file *file);
+bool slurm_read_qos_listing(struct import *import, const struct site_file *file,
+                            const struct conf *conf);
 bool slurm_read_dump(struct import *import, const struct site_file *file);
 bool slurm_read_association_listing(struct import *import, const struct site_file *file,
                                     const char *cluster);

@@ -88,19 +88,33 @@ static void note_window(const struct site *site, const char *path, struct notes 
     free(change);
 }
 
+/* Whether a cap on all GPUs holds the same jobs to as few, so that naming no type gains nothing. */
+static bool is_backed_up(const struct site *site, const struct limit *typed)
+{
+    ARRAY_EACH (limit, site->limits) {
+        if (limit->gpu_type == ID_NONE && limit->per == typed->per &&
+            limit->measure == typed->measure && limit->max <= typed->max &&
+            limit->qos == typed->qos && limit->association == typed->association &&
+            limit->partition == typed->partition && limit->exempt_users.count == 0)
+            return true;
+    }
+    return false;
+}
+
 static void note_typed_cap(const struct site *site, const char *path, struct notes *notes)
 {
     const struct limit *first = NULL;
     size_t count = 0;
 
     ARRAY_EACH (limit, site->limits) {
-        if (limit->gpu_type != ID_NONE && limit->untyped_evades && count++ == 0)
+        if (limit->gpu_type != ID_NONE && limit->untyped_evades && !is_backed_up(site, limit) &&
+            count++ == 0)
             first = limit;
     }
     if (first)
         notes_add_as(notes, NOTE_TRAP,
                      "%s: an untyped request, such as --gpus=2, evades the cap on gres/gpu:%s%s; "
-                     "cap gres/gpu too, or have a job_submit plugin require a type",
+                     "cap gres/gpu too, as low, or have a job_submit plugin require a type",
                      path, site->gpu_types.items[first->gpu_type].name,
                      count > 1 ? " and other typed caps" : "");
 }

@@ -106,3 +106,9 @@ Test(convert, a_format_that_cannot_be_written_is_wrong_usage)
     expect_refusal(run_evenq("simulate jobs.swf --format csv"), 2, "no -o", "add -o");
     expect_refusal(run_evenq("simulate jobs.swf -o a.csv.gz"), 2, "does not compress", "| gzip");
 }
+
+Test(convert, a_sweep_s_file_is_refused_as_what_it_is)
+{
+    expect_refusal(run_evenq("history '%s'", data_path("stored/sweep-1.db")), 1,
+                   "is a sweep's file", "evenq report");
+}

@@ -183,3 +183,11 @@ Test(validate, a_wrong_number_of_replicas_is_a_usage_error)
     expect_refusal(run_evenq("validate jobs.swf --replicas 0"), 2, "--replicas", "8 replicas");
     expect_refusal(run_evenq("validate jobs.swf --replicas many"), 2, "many", "8 replicas");
 }
+
+Test(validate, a_stored_simulation_is_not_passed_off_as_a_history)
+{
+    output_of(run_evenq("simulate " RECORDING_ON_ITS_SITE " -o run.db"));
+    output_of(run_evenq("history " RECORDING_ON_ITS_SITE " -o real.db"));
+    EXPECT_HAS(run_evenq("validate run.db --replicas 1").err, "is a stored simulation");
+    EXPECT_LACKS(run_evenq("validate real.db --replicas 1").err, "simulation");
+}

@@ -251,3 +251,12 @@ Test(window, a_recording_is_split_the_same_way_by_history_and_simulation)
         EXPECT_NUMBER(simulated, keys[i], number_at(real, keys[i]));
     }
 }
+
+Test(window, a_date_without_dashes_is_pointed_out)
+{
+    EXPECT_HAS(run_evenq("history " RECORDING_ON_ITS_SITE " --tz UTC --from 20261225").err,
+               "--from 20261225 is read as epoch seconds, 1970-08-23");
+    EXPECT_HAS(run_evenq("simulate " RECORDING_ON_ITS_SITE " --from 2026").err, "epoch seconds");
+    EXPECT_LACKS(run_evenq("history " RECORDING_ON_ITS_SITE " --from 0").err, "warning");
+    EXPECT_LACKS(run_evenq("history " RECORDING_ON_ITS_SITE " --from 1700000000").err, "warning");
+}

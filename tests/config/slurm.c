@@ -1,4 +1,6 @@
 #include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/config/loading.h"
 
@@ -56,6 +58,69 @@ Test(slurm, nodes_take_defaults_ranges_includes_and_natural_order)
     cr_expect_null(strstr(all_notes(), "nodes.conf"));
 }
 
+Test(slurm, a_node_overrides_a_default_that_is_spelt_otherwise)
+{
+    const struct site *site = load_text(
+        "NodeName=DEFAULT Features=old SocketsPerBoard=2 CoresPerSocket=3\n"
+        "NodeName=a Feature=new Sockets=4\nNodeName=DEFAULT CPUs=6\nNodeName=b Procs=2\n");
+
+    cr_expect_str_eq(node_named(site, "a")->features.items[0], "new");
+    cr_expect_eq(node_named(site, "a")->cpus, 12);
+    cr_expect_eq(node_named(site, "b")->cpus, 2);
+}
+
+Test(slurm, an_include_may_be_named_after_the_cluster)
+{
+    scratch_file("lab-nodes.conf", "NodeName=n CPUs=7\n");
+    scratch_file("slurm.conf", "ClusterName=lab\nInclude /etc/slurm/%c-nodes.conf\n");
+    cr_expect_eq(node_named(load_folder(), "n")->cpus, 7);
+}
+
+Test(slurm, gpus_that_only_gres_conf_has_are_not_dropped_in_silence)
+{
+    scratch_file("slurm.conf", "NodeName=a Gres=gpu:1\nNodeName=b\n");
+    scratch_file("gres.conf", "Name=gpu File=/dev/nvidia0\n");
+    load_folder();
+    cr_expect_null(strstr(all_notes(), "gres.conf lists"));
+    scratch_file("gres.conf", "NodeName=a,b Name=gpu File=/dev/nvidia0\n");
+    cr_expect_eq(site_totals(load_folder()).gpus, 1);
+    expect_has(all_notes(), "gres.conf lists GPUs for b, which are left out");
+    scratch_file("slurm.conf", "NodeName=c,d\n");
+    scratch_file("gres.conf", "Name=gpu File=/dev/nvidia0\n");
+    load_folder();
+    expect_has(all_notes(), "gres.conf lists GPUs for c and others,");
+}
+
+Test(slurm, a_qos_that_requeues_where_the_cluster_cancels_is_noted)
+{
+    scratch_file("qos", "Name|Preempt|PreemptMode\nnormal|low|cluster\nlow||requeue\n");
+    scratch_file("slurm.conf", NODE "PreemptType=preempt/qos\nPreemptMode=REQUEUE\n");
+    load_folder();
+    cr_expect_null(strstr(all_notes(), "PreemptMode"));
+    scratch_file("slurm.conf", NODE "PreemptType=preempt/qos\nPreemptMode=CANCEL\n");
+    load_folder();
+    expect_has(all_notes(), "qos: not modelled: PreemptMode=requeue of low under");
+}
+
+Test(slurm, a_file_that_gives_nothing_is_noted_with_the_cause)
+{
+    scratch_file("nodes.txt", "");
+    scratch_file("config.txt", "ClusterName=lab\n");
+    expect_has(load_error(scratch_path("")), "no node is described");
+    expect_has(all_notes(), "nodes.txt: not read: it is empty");
+
+    scratch_file("config.txt", NODE);
+    cr_assert_eq(truncate(scratch_file("large", ""), 65 << 20), 0);
+    cr_assert_eq(truncate(scratch_file("zeros", ""), 9), 0);
+    cr_assert_eq(mkdir(scratch_path("more"), 0700), 0);
+    cr_assert_eq(symlink("nowhere", scratch_path("link")), 0);
+    load_folder();
+    expect_has(all_notes(), "large: not read: it is over 64 MiB");
+    expect_has(all_notes(), "zeros: not read: it is not text");
+    expect_has(all_notes(), "more: not read: it is a folder");
+    expect_has(all_notes(), "link: not read: it is a broken link");
+}
+
 Test(slurm, gres_conf_gives_the_order_and_types_of_gpus)
 {
     scratch_file("slurm.conf", "NodeName=a Gres=gpu:3,mps:100\nNodeName=b Gres=gpu:t4:1(S:0)\n");
@@ -78,6 +143,8 @@ Test(slurm, settings_arrive_in_evenq_s_units)
         {"PriorityWeightAge=7\nPriorityWeightAge=9", "priority.age_weight", "9"},
         {"PriorityWeightAge=7", "priority.order", "multifactor"},
         {"PriorityWeightAge=7\nPriorityType=priority/basic", "priority.order", "fifo"},
+        {"PriorityWeightTRES=GRES/gpu=7", "priority.order", "multifactor"},
+        {"PriorityMaxAge=0", "priority.max_age", "1s"},
         {"PriorityFavorSmall=YES", "priority.favor_small", "true"},
         {"PriorityFlags=NO_FAIR_TREE", "fairshare.algorithm", "classic"},
         {"PriorityWeightTRES=Mem=200,GRES/gpu=-5", "priority.tres.gpu", "-5"},

@@ -49,6 +49,8 @@ Test(traps, each_is_one_line_that_says_what_to_change)
         {"PartitionName=q Nodes=c", "|", "give it a MaxTime"},
         {"", "|gres/gpu:t4=1", "cap gres/gpu too"},
         {"", "|gres/gpu=1", NULL},
+        {"", "|gres/gpu:t4=1,gres/gpu=1", NULL},
+        {"", "|gres/gpu:t4=1,gres/gpu=2", "cap gres/gpu too, as low"},
         {"DefMemPerCPU=UNLIMITED", "|", "set DefMemPerCPU"},
         {"DefMemPerCPU=0", "|", NULL},
     };

@@ -25,12 +25,17 @@ _evenq_flags() {
 # _evenq_values PROGRAM FLAG HELP: the choices, which a row gives as "a|b" or as "a, b or c".
 _evenq_values() {
     local evenq=${1%d} row choices='(  |: )(([a-z0-9]+, )*[a-z0-9]+ or [a-z0-9]+)'
+    local help=$3
 
-    row=$(sed -n -e 's/ (default)//' -e "s/^  $2 //p" <<<"$3")
+    # Not every command's row names the policies.
+    [[ $2 == --policy ]] && help=$("$evenq" simulate --help)
+    row=$(sed -n -e 's/ (default)//' -e "s/^  $2 //p" <<<"$help")
     if [[ $2 == --site ]]; then
         "$evenq" site | awk 'NR > 1 && !NF { exit } NR > 1 { print $1 }'
     elif [[ $2 == --set || $2 == --vary ]]; then
-        "$evenq" site --site unibo --settings | sed 's/=.*/=/'
+        # A limit is a setting only once a site has it, and this one has none.
+        "$evenq" site --site sol --settings | sed 's/=.*/=/'
+        echo limits.{user,account}_{jobs,gpus,cpus}= limits.job_{gpus,time}=
     elif [[ $2 == --kind ]]; then
         _evenq_rows Kinds <<<"$3"
     elif [[ ${row%% *} == *'|'* ]]; then

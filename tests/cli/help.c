@@ -85,6 +85,8 @@ Test(help, bash_completes_commands_flags_and_choices)
         {"evenq simulate --site th", "thoth-cpu thoth-gpu"},
         {"evenq compare --policy f", "fcfs fairshare fine.yaml"},
         {"evenq simulate --set fairshare.half", "fairshare.half_life="},
+        {"evenq plot --policy e", "easy"},
+        {"evenq compare --vary limits.user_", "limits.user_jobs= limits.user_gpus= limits.user_cpus="},
         {"evenq export --to \"\"", "slurm oar"},
         {"evenq site --how = o", "oar"},
         {"evenq plot waits-", "waits-by-size waits-by-hour"},

@@ -253,6 +253,12 @@ bool oar_site_read(struct import *import, const struct site_files *files)
         site_remove_limits(import->site);
     if (ok && !listed && !import->keeps_machines)
         assume_stock_queues(import, files->path, &queues);
+    if (ok && listed &&
+        !site_check_entries(queues.count * import->site->nodes.count, "pairs of a queue and a node",
+                            import->err)) {
+        error_locate(import->err, "%s", listed->path);
+        ok = false;
+    }
     if (ok && queues.count)
         ok = use_scheduler(import, add_queues(import, &queues), quotas);
     else if (ok && quotas)

@@ -135,6 +135,9 @@ static bool read_row(struct import *import, struct roster *roster, const conf_li
 
     if (ok && names.count + roster->entries.count > NODES_MAX)
         ok = FAIL(import->err, "the site has more than %d nodes", NODES_MAX);
+    roster->mentions += names.count;
+    ok = ok &&
+         site_check_entries(roster->mentions, "nodes in the rows of its listings", import->err);
     if (ok && names.count == 0 && !find_cell(row, ANY("PARTITION")))
         ok = FAIL(import->err, "the row names no node");
     if (ok && cell->value[strspn(cell->value, HOST_LIST_LETTERS)] &&

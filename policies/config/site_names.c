@@ -207,9 +207,30 @@ void id_list_tidy(id_list *list)
     list->count = kept;
 }
 
+void id_list_tidy_if_long(id_list *list, size_t id_count)
+{
+    if (list->count > 2 * id_count)
+        id_list_tidy(list);
+}
+
 bool site_check_new_node(const struct site *site, const char *name, struct error *err)
 {
     if (site->nodes.count == NODES_MAX)
         return FAIL(err, "a site may have %d nodes", NODES_MAX);
     return hostlist_check_name(name, err);
+}
+
+bool site_check_entries(size_t count, const char *what, struct error *err)
+{
+    if (count <= NODE_ENTRIES_MAX)
+        return true;
+    error_set(err, "the site has more than %d %s", NODE_ENTRIES_MAX, what);
+    error_hint(err, "check the host ranges, or leave out what no job needs");
+    return false;
+}
+
+bool site_check_partitions(const struct site *site, struct error *err)
+{
+    return site_check_entries(site->partitions.count * site->nodes.count,
+                              "pairs of a partition and a node", err);
 }

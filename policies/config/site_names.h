@@ -6,6 +6,8 @@
 
 /* Readers refuse a site of more nodes. */
 #define NODES_MAX 100000
+/* And one that says more of any one kind about single nodes, which a short host range can. */
+#define NODE_ENTRIES_MAX 5000000
 
 enum named_kind {
     NAMED_NODE,
@@ -51,5 +53,14 @@ void site_compare_machines(const struct site *site, const struct site *other, co
 /* Sorts the list and drops repeats. */
 void id_list_tidy(id_list *list);
 
+/* The same once it is twice as long as there are ids, so that repeats cannot fill the memory. */
+void id_list_tidy_if_long(id_list *list, size_t id_count);
+
 /* Whether the site has room for one more node, and its YAML could name that. */
 bool site_check_new_node(const struct site *site, const char *name, struct error *err);
+
+/* Whether `count` is within NODE_ENTRIES_MAX. `what` is in the plural. */
+bool site_check_entries(size_t count, const char *what, struct error *err);
+
+/* The same for the partitions, each of which may hold every node. */
+bool site_check_partitions(const struct site *site, struct error *err);

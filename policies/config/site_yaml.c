@@ -80,6 +80,18 @@ static bool check_document(const struct yaml *root, struct error *err)
     return true;
 }
 
+const struct yaml *site_yaml_name_of(const struct yaml *entry, struct error *err)
+{
+    const struct yaml *name = entry->kind == YAML_TEXT ? entry : yaml_find(entry, "name");
+    const char *text;
+
+    if (entry->key)
+        name = entry->key;
+    if (!name)
+        yaml_require(entry, "name", err);
+    return name && yaml_text(name, &text, err) ? name : NULL;
+}
+
 bool site_yaml_each_named(struct site *site, const struct yaml *section, named_entry_reader *read,
                           struct error *err)
 {
@@ -88,14 +100,9 @@ bool site_yaml_each_named(struct site *site, const struct yaml *section, named_e
     if (section->kind != YAML_LIST && !yaml_expect(section, YAML_MAP, err))
         return false;
     ARRAY_EACH (entry, section->items) {
-        const struct yaml *name = entry->kind == YAML_TEXT ? entry : yaml_find(entry, "name");
-        const char *text;
+        const struct yaml *name = site_yaml_name_of(entry, err);
 
-        if (entry->key)
-            name = entry->key;
-        if (!name)
-            return yaml_require(entry, "name", err);
-        if (!yaml_text(name, &text, err) || !read(site, name, name == entry ? NULL : entry, err))
+        if (!name || !read(site, name, name == entry ? NULL : entry, err))
             return false;
     }
     return true;

@@ -37,6 +37,9 @@ bool site_yaml_settings(struct site *site, const char *key, const struct yaml *v
 typedef bool named_entry_reader(struct site *site, const struct yaml *name,
                                 const struct yaml *entry, struct error *err);
 
+/* An entry's key, its `name`, or the entry itself if that is a word. NULL on failure. */
+const struct yaml *site_yaml_name_of(const struct yaml *entry, struct error *err);
+
 /* Reads a map from names to entries, or a list of entries that each have a `name`. */
 bool site_yaml_each_named(struct site *site, const struct yaml *section, named_entry_reader *read,
                           struct error *err);

@@ -1,5 +1,6 @@
 /* The boosts, outages and code homes of a site file. */
 #include "policies/config/settings_table.h"
+#include "policies/config/site_names.h"
 #include "policies/config/site_yaml.h"
 
 const char *const outage_kind_names[] = {"down", "drain", "maintenance", "bypass", "stall", NULL};
@@ -85,7 +86,10 @@ static bool read_outage(struct site *site, const struct yaml *entry, struct erro
 
     id_list nodes = {0};
     bool ok = yaml_require(entry, "nodes", err) &&
-              site_yaml_node_list(site, yaml_find(entry, "nodes"), &nodes, err);
+              site_yaml_node_list(site, yaml_find(entry, "nodes"), &nodes, err) &&
+              (site_check_entries(site->conditions.outages.count + nodes.count, "outages of a node",
+                                  err) ||
+               yaml_locate(entry, err));
 
     ARRAY_EACH (node, nodes) {
         outage.node = *node;
@@ -133,6 +137,9 @@ static bool read_home(struct site *site, const struct yaml *name, const struct y
         ARRAY_PUSH(site->conditions.code, (struct code_home){.user = user});
         home = &ARRAY_LAST(site->conditions.code);
     }
+    if (!site_check_entries(site->conditions.code.count * site->nodes.count,
+                            "pairs of a user under \"code\" and a node", err))
+        return yaml_locate(name, err);
     return site_yaml_node_list(site, entry, &home->nodes, err) &&
            (home->nodes.count || yaml_fail(name, err, "%s's code is on no node", name->text));
 }

@@ -48,6 +48,8 @@ static bool read_partition(struct site *site, const struct yaml *name, const str
     uint32_t index = site_ensure_partition(site, name->text);
     struct partition *partition = &site->partitions.items[index];
 
+    if (!site_check_partitions(site, err))
+        return yaml_locate(name, err);
     for (uint32_t node = 0; is_new && node < site->nodes.count; node++)
         ARRAY_PUSH(partition->nodes, node);
     if (!yaml_check_keys(entry,

@@ -9,6 +9,8 @@
 #include "policies/config/site_yaml.h"
 #include "policies/config/values.h"
 
+#define DETAILS "features, aliases and properties on its nodes and GPUs"
+
 static bool read_properties(struct site *site, const struct yaml *map, property_list *properties,
                             struct error *err)
 {
@@ -90,7 +92,7 @@ static bool read_gpu_words(struct site *site, uint32_t node, const struct yaml *
 }
 
 static bool read_gpu_map(struct site *site, uint32_t index, const struct yaml *entry,
-                         struct error *err)
+                         size_t *details, struct error *err)
 {
     struct node *node = &site->nodes.items[index];
     size_t first = node->devices.count;
@@ -104,15 +106,20 @@ static bool read_gpu_map(struct site *site, uint32_t index, const struct yaml *e
     if (!site_add_gpus(site, index, type, count, err))
         return yaml_locate(entry, err);
     for (size_t i = first; i < node->devices.count; i++) {
-        if (!read_properties(site, yaml_find(entry, "properties"),
-                             &node->devices.items[i].properties, err))
+        property_list *properties = &node->devices.items[i].properties;
+
+        if (!read_properties(site, yaml_find(entry, "properties"), properties, err))
             return false;
+        *details += properties->count;
+        if (!site_check_entries(*details, DETAILS, err))
+            return yaml_locate(entry, err);
     }
     return true;
 }
 
+/* Adds to `details`, the count of DETAILS so far. */
 static bool read_node(struct site *site, const char *name, const struct yaml *entry,
-                      struct error *err)
+                      size_t *details, struct error *err)
 {
     uint32_t index = site_add_node(site, name, 0, 0);
     struct node *node = &site->nodes.items[index];
@@ -127,14 +134,16 @@ static bool read_node(struct site *site, const char *name, const struct yaml *en
               read_properties(site, yaml_find(entry, "properties"), &node->properties, err);
 
     node->weight = (uint32_t)weight;
+    *details += node->aliases.count + node->features.count + node->properties.count;
+    ok = ok && (site_check_entries(*details, DETAILS, err) || yaml_locate(entry, err));
     for (size_t i = 0; ok && i < count; i++)
-        ok = gpus[i].kind == YAML_MAP ? read_gpu_map(site, index, &gpus[i], err)
+        ok = gpus[i].kind == YAML_MAP ? read_gpu_map(site, index, &gpus[i], details, err)
                                       : read_gpu_words(site, index, &gpus[i], err);
     return ok;
 }
 
 static bool read_nodes(struct site *site, const struct yaml *name, const struct yaml *entry,
-                       struct error *err)
+                       size_t *details, struct error *err)
 {
     text_list names = {0};
     bool ok = yaml_check_keys(entry,
@@ -152,7 +161,7 @@ static bool read_nodes(struct site *site, const struct yaml *name, const struct 
     if (ok && site->nodes.count + names.count > NODES_MAX)
         ok = yaml_fail(name, err, "the site has more than %d nodes", NODES_MAX);
     ARRAY_EACH (each, names)
-        ok = ok && read_node(site, *each, entry, err);
+        ok = ok && read_node(site, *each, entry, details, err);
     free(names.items);
     return ok;
 }
@@ -169,8 +178,15 @@ static bool is_new_name(struct intern *seen, const char *name, const struct yaml
 bool site_yaml_nodes(struct site *site, const struct yaml *section, struct error *err)
 {
     struct intern seen = {0};
-    bool ok = site_yaml_each_named(site, section, read_nodes, err);
+    size_t details = 0;
+    bool ok = !section || section->kind == YAML_LIST || yaml_expect(section, YAML_MAP, err);
 
+    for (size_t i = 0; ok && section && i < section->items.count; i++) {
+        const struct yaml *entry = &section->items.items[i];
+        const struct yaml *name = site_yaml_name_of(entry, err);
+
+        ok = name && read_nodes(site, name, name == entry ? NULL : entry, &details, err);
+    }
     ARRAY_EACH (node, site->nodes) {
         ok = ok && is_new_name(&seen, node->name, section, err);
         ARRAY_EACH (alias, node->aliases)
@@ -190,6 +206,7 @@ static bool add_listed_nodes(const struct site *site, const char *list, id_list 
     ARRAY_EACH (name, names) {
         uint32_t node;
 
+        id_list_tidy_if_long(nodes, site->nodes.count);
         if (strcasecmp(*name, "all") == 0 && site_find_node(site, *name) == ID_NONE) {
             for (node = 0; node < site->nodes.count; node++)
                 ARRAY_PUSH(*nodes, node);

@@ -26,6 +26,8 @@ struct drafts {
     struct intern names; /* Numbered like `nodes`, until those are sorted. */
     ARRAY(struct draft) nodes;
     ARRAY(conf_line) records;
+    size_t pairs;    /* In all the records. */
+    size_t features; /* Of the nodes added so far. */
 };
 
 static bool expand(struct import *import, const struct conf_pair *pair, text_list *names)
@@ -63,6 +65,10 @@ static bool draft_line(struct import *import, struct drafts *drafts, const conf_
         ARRAY_PUSH(record, *pair);
     conf_line_extend(&record, line);
     ARRAY_PUSH(drafts->records, record);
+    drafts->pairs += record.count;
+    ok = ok && (site_check_entries(drafts->pairs, "values on NodeName lines, with their defaults",
+                                   import->err) ||
+                conf_locate(&line->items[0], import->err));
     for (size_t i = 0; ok && i < names.count; i++) {
         if (intern_add_text(&drafts->names, names.items[i]) < drafts->nodes.count)
             ok = FAIL(import->err, "%s is described twice", names.items[i]);
@@ -308,8 +314,9 @@ static bool add_shown_outage(struct import *import, uint32_t node, const struct 
     return true;
 }
 
-static bool add_node(struct import *import, const struct draft *draft, const conf_line *record)
+static bool add_node(struct import *import, struct drafts *drafts, const struct draft *draft)
 {
+    const conf_line *record = &drafts->records.items[draft->record];
     struct site *site = import->site;
     uint32_t index = site_add_node(site, draft->name, 0, 0);
     struct node *node = &site->nodes.items[index];
@@ -325,6 +332,9 @@ static bool add_node(struct import *import, const struct draft *draft, const con
     node->weight = (uint32_t)weight;
     if (features)
         value_split(features->value, &site->strings, &node->features);
+    drafts->features += node->features.count;
+    if (features && !site_check_entries(drafts->features, "features on its nodes", import->err))
+        return conf_locate(features, import->err);
     if (draft->is_down || is_out_of_service(conf_line_find(record, "State"))) {
         ARRAY_PUSH(site->conditions.outages,
                    (struct outage){OUTAGE_DRAIN, index, 0, 0, TIME_NEVER});
@@ -390,7 +400,7 @@ bool slurm_read_nodes(struct import *import, const struct conf *conf, const stru
         ok = ok && list_gres_line(import, &drafts, line);
     ARRAY_SORT(drafts.nodes, compare_drafts);
     ARRAY_EACH (draft, drafts.nodes)
-        ok = ok && add_node(import, draft, &drafts.records.items[draft->record]);
+        ok = ok && add_node(import, &drafts, draft);
     if (ok) {
         keep_unique_aliases(import->site, &drafts);
         note_undeclared_gpus(import, &drafts);

@@ -4,6 +4,7 @@
 #include "base/hostlist.h"
 #include "base/sizes.h"
 #include "policies/config/sacctmgr_listing.h"
+#include "policies/config/site_names.h"
 #include "policies/config/slurm_site.h"
 
 struct reader {
@@ -22,13 +23,19 @@ static bool is_new(struct reader *reader, const struct outage *outage)
     return intern_add(&reader->known, key, sizeof key) == count;
 }
 
-static void add_outages(struct reader *reader, struct outage outage, const id_list *nodes)
+static bool add_outages(struct reader *reader, const conf_line *row, struct outage outage,
+                        const id_list *nodes)
 {
+    struct import *import = reader->import;
+
     ARRAY_EACH (node, *nodes) {
         outage.node = *node;
         if (is_new(reader, &outage))
-            ARRAY_PUSH(reader->import->site->conditions.outages, outage);
+            ARRAY_PUSH(import->site->conditions.outages, outage);
     }
+    return site_check_entries(import->site->conditions.outages.count, "outages of a node",
+                              import->err) ||
+           conf_locate(row->items, import->err);
 }
 
 /* Listings outlive nodes, so one that the site lacks is no error. */
@@ -101,10 +108,9 @@ static bool read_event(struct reader *reader, const conf_line *row)
     }
 
     bool ok = read_span(row, &outage, import->err) &&
-              find_nodes(reader, conf_line_find(row, "NodeName"), &nodes);
+              find_nodes(reader, conf_line_find(row, "NodeName"), &nodes) &&
+              add_outages(reader, row, outage, &nodes);
 
-    if (ok)
-        add_outages(reader, outage, &nodes);
     free(nodes.items);
     return ok;
 }
@@ -182,7 +188,7 @@ static bool read_reservation(struct reader *reader, const conf_line *row)
         import_skip(import, "the reservation %s, %s", name, obstacle);
     } else if (ok) {
         note_terms(import, row, name);
-        add_outages(reader, outage, &nodes);
+        ok = add_outages(reader, row, outage, &nodes);
     }
     free(nodes.items);
     return ok;

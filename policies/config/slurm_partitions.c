@@ -49,6 +49,7 @@ static bool add_named(struct reader *reader, const char *name, bool may_name_set
     const conf_line *set =
         node == ID_NONE && may_name_sets ? find_node_set(reader->conf, name) : NULL;
 
+    id_list_tidy_if_long(nodes, import->site->nodes.count);
     if (set)
         return add_node_set(reader, set, nodes);
     if (node == ID_NONE && strcasecmp(name, "ALL") == 0) {
@@ -231,7 +232,9 @@ static bool read_line(struct reader *reader, const conf_line *line, const conf_l
         ARRAY_PUSH(record, *pair);
     conf_line_extend(&record, line);
 
-    bool ok = read_partition(reader, name->value, &record);
+    bool ok = read_partition(reader, name->value, &record) &&
+              (site_check_partitions(reader->import->site, reader->import->err) ||
+               conf_locate(name, reader->import->err));
 
     free(record.items);
     return ok;

@@ -12,6 +12,7 @@ struct roster_entry {
 struct roster {
     struct conf *conf;  /* Keeps the strings, and gets the lines. */
     struct intern keys; /* "NodeName=NAME" or "PartitionName=NAME", numbered like `entries`. */
+    size_t mentions;    /* Of nodes, by all the rows of sinfo so far. */
     ARRAY(struct roster_entry) entries;
 };
 

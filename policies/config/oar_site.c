@@ -241,6 +241,18 @@ static bool read_settings(struct import *import, const struct site_files *files)
     return true;
 }
 
+static void guess_accounting_period(struct import *import, const char *path)
+{
+    const struct settings *settings = &import->site->settings;
+    char period[TIME_TEXT_SIZE];
+
+    if (settings->priority.order == ORDER_KARMA)
+        notes_add_as(import->notes, NOTE_GUESSED,
+                     "%s: no file says how often cron runs oaraccounting, so karma moves every %s "
+                     "unless you set karma.period",
+                     path, duration_format(settings->karma.period_s, period));
+}
+
 bool oar_site_read(struct import *import, const struct site_files *files)
 {
     const struct site_file *listed = files->of[FILE_OAR_QUEUES];
@@ -263,6 +275,8 @@ bool oar_site_read(struct import *import, const struct site_files *files)
         ok = use_scheduler(import, add_queues(import, &queues), quotas);
     else if (ok && quotas)
         ok = oar_read_quotas(import, quotas);
+    if (ok && !import->keeps_machines)
+        guess_accounting_period(import, files->path);
     free(queues.items);
     return ok;
 }

@@ -45,12 +45,32 @@ static bool read_accounting(struct import *import, const struct site_files *file
     return true;
 }
 
-static void drop_unenforced_limits(struct import *import, const struct conf *conf, const char *path)
+static bool enforces_limits(const struct conf *conf)
 {
     const struct conf_pair *enforce = conf_find(conf, "AccountingStorageEnforce");
 
-    if (import->site->limits.count == 0 || conf_lists(enforce, "limits") ||
-        conf_lists(enforce, "safe") || conf_lists(enforce, "all"))
+    return conf_lists(enforce, "limits") || conf_lists(enforce, "safe") ||
+           conf_lists(enforce, "all");
+}
+
+/* As a policy, a slurm.conf without sacctmgr's files leaves their limits alone. */
+static void note_kept_limits(struct import *import, const struct conf *conf, const char *path)
+{
+    ARRAY_EACH (limit, import->site->limits) {
+        if ((limit->qos == ID_NONE && limit->association == ID_NONE) || enforces_limits(conf))
+            continue;
+        notes_add(
+            import->notes,
+            "%s: AccountingStorageEnforce lacks \"limits\", but the site's stay, such as %s; to "
+            "lift them, give it in a folder with sacctmgr's files",
+            path, limit->name);
+        return;
+    }
+}
+
+static void drop_unenforced_limits(struct import *import, const struct conf *conf, const char *path)
+{
+    if (import->site->limits.count == 0 || enforces_limits(conf))
         return;
     notes_add(import->notes,
               "%s: AccountingStorageEnforce lacks \"limits\", so Slurm ignores sacctmgr's limits, "
@@ -92,6 +112,8 @@ static bool read_settings(struct import *import, const struct site_files *files,
     if (files->of[FILE_QOS_LISTING] || files->of[FILE_SACCTMGR_DUMP] ||
         files->of[FILE_ASSOCIATION_LISTING])
         drop_unenforced_limits(import, &sources->conf, sources->path);
+    else
+        note_kept_limits(import, &sources->conf, sources->path);
     import_reset_policy(import, SCHEDULER_SLURM);
     return slurm_read_policy(import, &sources->conf);
 }

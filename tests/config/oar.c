@@ -151,3 +151,14 @@ Test(oar, refuses_a_node_name_that_a_site_file_could_not_hold)
                "bad-two-names: \"a,b\" cannot be a node's name (a name has 1 to 237 bytes");
     expect_has(load_error(data_path("fuzz/oar_site/bad-long-name")), "cannot be a node's name");
 }
+
+Test(oar, the_period_of_karma_is_named_as_a_guess)
+{
+    scratch_file("nodes", ONE_GPU);
+    scratch_file("queues", QUEUES("oar_sched_gantt_with_timesharing"));
+    load_folder();
+    cr_expect_null(strstr(all_notes(), "karma"));
+    scratch_file("queues", QUEUES("oar_sched_gantt_with_timesharing_and_fairsharing"));
+    load_folder();
+    expect_has(all_notes(), "karma moves every 1h unless you set karma.period");
+}

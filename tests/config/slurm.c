@@ -315,3 +315,19 @@ Test(recordings, every_site_loads_and_survives_writing)
         globfree(&found);
     }
 }
+
+Test(slurm, a_lone_conf_that_stops_enforcing_limits_says_that_they_stay)
+{
+    scratch_file("slurm.conf", ENFORCED);
+    scratch_file("qos", "Name|MaxTRESPU\nnormal|gres/gpu=1\n");
+
+    struct site *site = load_folder();
+
+    apply(site, scratch_path("slurm.conf"));
+    cr_expect_null(strstr(all_notes(), "AccountingStorageEnforce"));
+    apply(site, scratch_file("slurm.conf", NODE));
+    expect_setting(site, "limits.user_gpus", "1");
+    expect_has(all_notes(), "but the site's stay, such as user_gpus");
+    apply(site, scratch_path(""));
+    expect_setting(site, "limits.user_gpus", "absent");
+}

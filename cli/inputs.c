@@ -1,6 +1,7 @@
 /* From the command line to a workload and a site. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/sweep_results.h"
 #include "policies/config/load.h"
 #include "policies/config/site_yaml.h"
 #include "replay/anonymize.h"
@@ -18,6 +19,13 @@ struct workload *inputs_read_traces(const struct options *options, struct notes 
     struct workload *workload =
         trace_read(options->operands.items, options->operands.count, &reading, notes, err);
 
+    if (!workload && sweep_results_are_named(options)) {
+        error_set(err, "%s: is a sweep's file, which holds figures but no jobs",
+                  options->operands.count == 1 ? options->operands.items[0] : "one of the traces");
+        error_hint(err,
+                   "give the trace that was swept; this file goes to evenq report, plot heatmap "
+                   "or plot front");
+    }
     if (!workload)
         return NULL;
     print_row_counts(&workload->rows);

@@ -4,7 +4,6 @@
 
 #include "replay/ledger_files.h"
 #include "sim/store.h"
-#include "sim/testbed/sweep_file.h"
 
 /* Where the file's header says that it keeps a write-ahead log, which a copy in memory cannot. */
 #define FILE_FORMAT_AT 18
@@ -37,11 +36,7 @@ static bool check_identity(sqlite3 *db, struct error *err)
     sqlite3_stmt *query = NULL;
     bool ok = ask(db, "SELECT * FROM pragma_application_id, pragma_user_version", &query, err);
 
-    if (ok && sqlite3_column_int(query, 0) == SWEEP_APPLICATION_ID) {
-        ok = FAIL(err, "is a sweep's file, which holds figures but no jobs");
-        error_hint(err, "give the trace that was swept; this file goes to evenq report, plot "
-                        "heatmap or plot front");
-    } else if (ok && sqlite3_column_int(query, 0) != STORE_APPLICATION_ID) {
+    if (ok && sqlite3_column_int(query, 0) != STORE_APPLICATION_ID) {
         ok = FAIL(err, "is a SQLite file, but not one that evenq's -o wrote");
         error_hint(err, "save its jobs with sqlite3 -csv -header, and name the columns with "
                         "--columns");

@@ -177,11 +177,14 @@ static bool is_new_name(struct intern *seen, const char *name, const struct yaml
 
 bool site_yaml_nodes(struct site *site, const struct yaml *section, struct error *err)
 {
+    if (!section)
+        return true;
+
     struct intern seen = {0};
     size_t details = 0;
-    bool ok = !section || section->kind == YAML_LIST || yaml_expect(section, YAML_MAP, err);
+    bool ok = section->kind == YAML_LIST || yaml_expect(section, YAML_MAP, err);
 
-    for (size_t i = 0; ok && section && i < section->items.count; i++) {
+    for (size_t i = 0; ok && i < section->items.count; i++) {
         const struct yaml *entry = &section->items.items[i];
         const struct yaml *name = site_yaml_name_of(entry, err);
 

@@ -23,7 +23,9 @@ static const char *repeated(const char *head, const char *before, const char *af
 
 Test(bounds, one_more_than_five_million_of_a_kind_is_refused_with_its_place)
 {
-    static const char *const cases[][5] = {
+    static const struct {
+        const char *head, *before, *after, *place, *cause;
+    } cases[] = {
         {YAML_NODES "    features: ", "f", ",", ":3:", "5000000 features, aliases and"},
         {YAML_NODES "    properties:\n", "      p", ": 1\n",
          ":3:", "5000000 features, aliases and"},
@@ -38,10 +40,11 @@ Test(bounds, one_more_than_five_million_of_a_kind_is_refused_with_its_place)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *error = text_error(repeated(cases[i][0], cases[i][1], cases[i][2], 51));
+        const char *error =
+            text_error(repeated(cases[i].head, cases[i].before, cases[i].after, 51));
 
-        expect_has(error, cases[i][3]);
-        expect_has(error, cases[i][4]);
+        expect_has(error, cases[i].place);
+        expect_has(error, cases[i].cause);
     }
 }
 

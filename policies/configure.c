@@ -111,6 +111,7 @@ void sched_configure(struct sched *sched, const struct site *site)
     sched->lowest_tier = INT64_MAX;
     ARRAY_EACH (partition, site->partitions)
         sched->lowest_tier = min64(sched->lowest_tier, partition->tier);
+    sched->dispatch_allowance_s = dispatch_allowance_s(&site->settings);
     sched->is_pool = pool_suits_site(site);
     find_qos_levels(sched);
     find_boundaries(sched);

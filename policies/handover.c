@@ -117,8 +117,7 @@ bool sched_resume(struct sched *sched, sched_time now, job_id id, const struct j
 
 void sched_recall_job(struct sched *sched, job_id id, bool has_completed)
 {
-    ARRAY_EXTEND(sched->jobs, (size_t)id + 1);
-    ARRAY_EXTEND(sched->fates, (size_t)id + 1);
+    sched_make_room_for(sched, id);
     INVARIANT(sched->fates.items[id] == FATE_UNKNOWN);
     sched->fates.items[id] = has_completed ? FATE_COMPLETED : FATE_OTHER;
 }

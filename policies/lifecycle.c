@@ -10,7 +10,8 @@ void job_set_request(const struct sched *sched, struct job *job, const struct re
     job->spec.request = request;
     job->spec.besteffort = job->asks_besteffort || site->qos.items[job->spec.qos].besteffort ||
                            site->partitions.items[request->partition].besteffort;
-    job->default_limit_s = limits_default_time(&sched->limits, job);
+    job->default_limit_s =
+        sched->limits.limit_count > 0 ? limits_default_time(&sched->limits, job) : TIME_NEVER;
 }
 
 struct job *job_create(struct sched *sched, job_id id, const struct job_spec *spec)
@@ -36,8 +37,7 @@ struct job *job_create(struct sched *sched, job_id id, const struct job_spec *sp
     job->timer = job->over_limit = ID_NONE;
     job_set_request(sched, job, spec->request);
 
-    ARRAY_EXTEND(sched->jobs, (size_t)id + 1);
-    ARRAY_EXTEND(sched->fates, (size_t)id + 1);
+    sched_make_room_for(sched, id);
     sched->jobs.items[id] = job;
     sched->fates.items[id] = FATE_LIVE;
     return job;
@@ -66,7 +66,7 @@ void job_withdraw(struct sched *sched, struct job *job)
 static sched_time deadline_of(const struct sched *sched, const struct job *job)
 {
     int64_t period_s = sched->site->settings.walltime.check_period_s;
-    sched_time deadline = job->start + dispatch_allowance_s(&sched->site->settings) + job->limit_s;
+    sched_time deadline = job->start + sched->dispatch_allowance_s + job->limit_s;
 
     if (job->limit_s == TIME_NEVER)
         return TIME_NEVER;
@@ -125,7 +125,8 @@ void job_start(struct sched *sched, struct job *job, const struct grant *grant)
     start->besteffort = job->runs_besteffort;
     start->eligible = job->eligible;
     start->allocation = job_allocation(job);
-    report_breaches(sched, job);
+    if (sched->limits.any_advises)
+        report_breaches(sched, job);
 }
 
 static enum job_state state_after(const struct sched *sched, enum reason reason, uint32_t limit)
@@ -194,7 +195,8 @@ void job_end(struct sched *sched, struct job *job, enum job_state state, sched_t
         order->paused(sched->queue.order_state, job, sched->now);
     if (order->ended)
         order->ended(sched->queue.order_state, job, sched->now);
-    report_breaches(sched, job);
+    if (sched->limits.any_advises)
+        report_breaches(sched, job);
 }
 
 void job_release(struct sched *sched, struct job *job)

@@ -32,6 +32,7 @@ struct limits {
     id_list exempt_jobs;
     bool any_total;     /* Some limit on a total can keep a job from starting. */
     bool any_unplanned; /* Plans may be unable to keep to one of those. */
+    bool any_advises;
     bool any_demotes;
     bool any_kills; /* Contended, or outright. */
 };
@@ -44,9 +45,22 @@ static inline const id_list *limits_of(const struct limits *limits, const struct
     return &limits->by_association[job->spec.association];
 }
 
-/* `sign` is 1 or -1. */
-void limits_count_submitted(struct limits *limits, const struct job *job, int64_t sign);
-void limits_count_running(struct limits *limits, const struct job *job, int64_t sign);
+void limits_add_submitted(struct limits *limits, const struct job *job, int64_t sign);
+void limits_add_running(struct limits *limits, const struct job *job, int64_t sign);
+
+/* `sign` is 1 or -1. These two spare a site without limits the calls above. */
+static inline void limits_count_submitted(struct limits *limits, const struct job *job,
+                                          int64_t sign)
+{
+    if (limits->limit_count > 0)
+        limits_add_submitted(limits, job, sign);
+}
+
+static inline void limits_count_running(struct limits *limits, const struct job *job, int64_t sign)
+{
+    if (limits->limit_count > 0)
+        limits_add_running(limits, job, sign);
+}
 
 /* The longest time limit that the job would be accepted with; may be TIME_NEVER. */
 int64_t limits_default_time(const struct limits *limits, const struct job *job);

@@ -102,6 +102,7 @@ struct sched {
     /* Derived from the site. */
     id_list qos_levels; /* The length of the longest chain of QOS that each may preempt. */
     int64_t lowest_tier;
+    int64_t dispatch_allowance_s;
     bool is_pool; /* See pool.h. */
     ARRAY(sched_time)
     boundaries; /* Where a boost or an exempt range begins or ends, then TIME_NEVER. */
@@ -149,6 +150,15 @@ struct sched {
 static inline struct job *sched_job(const struct sched *sched, job_id id)
 {
     return id < sched->jobs.count ? sched->jobs.items[id] : NULL;
+}
+
+/* Lengthens the tables by id, for many jobs at a time. */
+static inline void sched_make_room_for(struct sched *sched, job_id id)
+{
+    if (id < sched->jobs.count)
+        return;
+    ARRAY_EXTEND(sched->jobs, (size_t)id + 256);
+    ARRAY_EXTEND(sched->fates, sched->jobs.count);
 }
 
 static inline struct request_memo *sched_memo(const struct sched *sched,

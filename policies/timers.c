@@ -17,8 +17,7 @@ static void settle(timer_heap *heap, size_t index, struct timer timer)
     for (; index > 0 && is_before(timer, heap->items[(index - 1) / 2]); index = (index - 1) / 2)
         put(heap, index, heap->items[(index - 1) / 2]);
     for (size_t child; (child = 2 * index + 1) < heap->count; index = child) {
-        if (child + 1 < heap->count && is_before(heap->items[child + 1], heap->items[child]))
-            child++;
+        child += child + 1 < heap->count && is_before(heap->items[child + 1], heap->items[child]);
         if (!is_before(heap->items[child], timer))
             break;
         put(heap, index, heap->items[child]);
@@ -26,7 +25,7 @@ static void settle(timer_heap *heap, size_t index, struct timer timer)
     put(heap, index, timer);
 }
 
-void timers_set(timer_heap *heap, struct job *job, sched_time at)
+void timers_replace(timer_heap *heap, struct job *job, sched_time at)
 {
     if (job->timer != ID_NONE) {
         if (job->timer != --heap->count)
@@ -47,6 +46,6 @@ struct job *timers_take_due(timer_heap *heap, sched_time now)
 
     struct job *job = heap->items[0].job;
 
-    timers_set(heap, job, TIME_NEVER);
+    timers_replace(heap, job, TIME_NEVER);
     return job;
 }

@@ -11,8 +11,14 @@ struct timer {
 /* A heap. Zeroed is empty. */
 typedef ARRAY(struct timer) timer_heap;
 
-/* Replaces the job's timer. TIME_NEVER only clears it. */
-void timers_set(timer_heap *heap, struct job *job, sched_time at);
+void timers_replace(timer_heap *heap, struct job *job, sched_time at);
+
+/* Replaces the job's timer. TIME_NEVER only clears it, and mostly there is none. */
+static inline void timers_set(timer_heap *heap, struct job *job, sched_time at)
+{
+    if (job->timer != ID_NONE || at < TIME_NEVER)
+        timers_replace(heap, job, at);
+}
 
 static inline sched_time timers_next(const timer_heap *heap)
 {

@@ -55,11 +55,12 @@ static void add_extras(struct engine *engine, job_id id, struct job_spec *spec)
 }
 
 /* These three are inline for the sake of arrival_submit, which every job goes through. */
-inline struct job_spec arrival_bare_spec(struct engine *engine, const struct workload_job *job)
+inline void arrival_bare_spec(struct engine *engine, const struct workload_job *job,
+                              struct job_spec *spec)
 {
     uint32_t association = binding_association(&engine->binding, job);
 
-    return (struct job_spec){
+    *spec = (struct job_spec){
         .request = binding_request(&engine->binding, job),
         .number = job->number,
         .association = association,
@@ -72,19 +73,18 @@ inline struct job_spec arrival_bare_spec(struct engine *engine, const struct wor
     };
 }
 
-inline struct job_spec arrival_spec(struct engine *engine, job_id id)
+inline void arrival_spec(struct engine *engine, job_id id, struct job_spec *spec)
 {
     const struct workload_job *job = &engine->workload->jobs.items[id];
-    struct job_spec spec = arrival_bare_spec(engine, job);
 
+    arrival_bare_spec(engine, job, spec);
     if (job->extras != ID_NONE)
-        add_extras(engine, id, &spec);
-    if (spec.reserves)
-        spec.begin = spec.begin ? spec.begin : engine->now;
+        add_extras(engine, id, spec);
+    if (spec->reserves && !spec->begin)
+        spec->begin = engine->now;
     /* What came before the window was asked for as the history has it. */
     if (engine->habits && !(engine->is_submitted && job->submit < engine->window.from))
-        habits_apply(engine, id, &spec);
-    return spec;
+        habits_apply(engine, id, spec);
 }
 
 inline void arrival_submit_spec(struct engine *engine, job_id id, uint32_t number,
@@ -101,8 +101,9 @@ inline void arrival_submit_spec(struct engine *engine, job_id id, uint32_t numbe
 
 void arrival_submit(struct engine *engine, job_id id)
 {
-    struct job_spec spec = arrival_spec(engine, id);
+    struct job_spec spec;
 
+    arrival_spec(engine, id, &spec);
     arrival_submit_spec(engine, id, 1, &spec);
 }
 

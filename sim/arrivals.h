@@ -9,11 +9,12 @@ void arrival_submit(struct engine *engine, job_id id);
 /* The same in two steps, for a caller that changes the submission. A spec is valid until the next
  * is made, and `number` is the attempt's in the history.
  */
-struct job_spec arrival_spec(struct engine *engine, job_id id);
+void arrival_spec(struct engine *engine, job_id id, struct job_spec *spec);
 void arrival_submit_spec(struct engine *engine, job_id id, uint32_t number, struct job_spec *spec);
 
 /* Without the job's extras. */
-struct job_spec arrival_bare_spec(struct engine *engine, const struct workload_job *job);
+void arrival_bare_spec(struct engine *engine, const struct workload_job *job,
+                       struct job_spec *spec);
 
 /* The core has put the job back in the queue. */
 void arrival_requeue(struct engine *engine, job_id id);

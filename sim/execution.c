@@ -40,14 +40,22 @@ static int64_t settle_assumed_run(const struct engine *engine, struct execution 
                : left_s;
 }
 
+/* How long so much work takes, rounded up. */
+static int64_t whole_seconds(double work, double speed)
+{
+    double seconds = speed == 1 ? work : work / speed;
+
+    if (seconds >= TIME_MAX)
+        return TIME_MAX;
+    return (int64_t)seconds + (seconds - (double)(int64_t)seconds > ROUNDING_SLACK_S);
+}
+
 static int64_t seconds_left(struct engine *engine, struct execution *execution, int64_t limit_s)
 {
     const struct workload_job *job = &engine->workload->jobs.items[execution->job];
     double saved = saved_work(engine, execution->job, execution->attempt);
-    double left = (binding_work(&engine->binding, job) - saved) / execution->speed;
-    int64_t left_s = left > TIME_MAX ? TIME_MAX : (int64_t)left;
+    int64_t left_s = whole_seconds(binding_work(&engine->binding, job) - saved, execution->speed);
 
-    left_s += left - (double)left_s > ROUNDING_SLACK_S && left_s < TIME_MAX;
     if (job->flags & (JOB_RUN_UNKNOWN | JOB_RUN_IS_BOUND))
         left_s = settle_assumed_run(engine, execution, left_s, limit_s);
     /* Chance must not decide whether a job reaches its limit. */

@@ -122,22 +122,9 @@ static uint32_t add_text(struct recorder *recorder, struct allocation allocation
     return id;
 }
 
-uint32_t recorder_held(struct recorder *recorder, struct allocation allocation,
-                       int64_t used_mem_mib)
+static uint32_t intern_held(struct recorder *recorder, struct allocation allocation)
 {
     struct history *history = &recorder->run->history;
-
-    if (used_mem_mib) {
-        recorder->scratch.count = 0;
-        for (size_t i = 0; i < allocation.count; i++) {
-            ARRAY_PUSH(recorder->scratch, allocation.slices[i]);
-            if (!allocation.slices[i].mem_mib ||
-                !recorder->site->settings.placement.schedule_memory)
-                ARRAY_LAST(recorder->scratch).mem_mib = used_mem_mib;
-        }
-        allocation.slices = recorder->scratch.items;
-    }
-
     uint32_t slices = intern_add(&history->slices, allocation.slices,
                                  allocation.count * sizeof *allocation.slices);
 
@@ -151,6 +138,31 @@ uint32_t recorder_held(struct recorder *recorder, struct allocation allocation,
         ARRAY_PUSH(recorder->by_slices, history_add_holding(history, &holding));
     }
     return recorder->by_slices.items[slices];
+}
+
+uint32_t recorder_held(struct recorder *recorder, struct allocation allocation,
+                       int64_t used_mem_mib)
+{
+    if (used_mem_mib) {
+        recorder->scratch.count = 0;
+        for (size_t i = 0; i < allocation.count; i++) {
+            ARRAY_PUSH(recorder->scratch, allocation.slices[i]);
+            if (!allocation.slices[i].mem_mib ||
+                !recorder->site->settings.placement.schedule_memory)
+                ARRAY_LAST(recorder->scratch).mem_mib = used_mem_mib;
+        }
+        allocation.slices = recorder->scratch.items;
+    }
+    if (allocation.count != 1)
+        return intern_held(recorder, allocation);
+
+    const struct slice *slice = allocation.slices;
+    struct recent_slice *recent =
+        &recorder->recent[(slice->node + (uint32_t)slice->cpus) % RECENT_SLICES];
+
+    if (!recent->holding_plus_one || memcmp(&recent->slice, slice, sizeof *slice) != 0)
+        *recent = (struct recent_slice){*slice, intern_held(recorder, allocation) + 1};
+    return recent->holding_plus_one - 1;
 }
 
 void recorder_count_rejection(struct recorder *recorder, const struct decision *rejection,

@@ -3,6 +3,14 @@
 
 #include "sim/run.h"
 
+#define RECENT_SLICES 128
+
+/* Most allocations are one slice, and a recent one is found faster than by interning. */
+struct recent_slice {
+    struct slice slice;
+    uint32_t holding_plus_one;
+};
+
 struct recorder {
     const struct site *site;
     struct run *run;
@@ -12,6 +20,7 @@ struct recorder {
     id_list by_request;   /* Holdings plus one; 0 until needed. */
     struct intern causes; /* Of the run's rejections. */
     ARRAY(struct slice) scratch;
+    struct recent_slice recent[RECENT_SLICES];
 };
 
 void recorder_init(struct recorder *recorder, const struct site *site, size_t job_count);

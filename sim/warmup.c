@@ -198,8 +198,9 @@ static void submit_live(struct warmup *warmup, const struct fact *fact)
 {
     struct engine *engine = warmup->engine;
     const struct attempt *recorded = fact->attempt;
-    struct job_spec spec = arrival_spec(engine, recorded->job);
+    struct job_spec spec;
 
+    arrival_spec(engine, recorded->job, &spec);
     if (joined_at(warmup, fact) != TIME_NONE) {
         spec.held = true;
         spec.reserves = false;
@@ -220,8 +221,9 @@ static void start(struct warmup *warmup, const struct fact *fact)
     job_id id = core_id(warmup, fact);
 
     if (fact->is_over) {
-        struct job_spec spec = arrival_bare_spec(engine, job_of(warmup, fact));
+        struct job_spec spec;
 
+        arrival_bare_spec(engine, job_of(warmup, fact), &spec);
         spec.held = true;
         spec.reserves = spec.requeues = false;
         engine_tell(engine, &(struct event){.kind = EVENT_SUBMIT, .job = id, .submit = &spec});

@@ -1,4 +1,5 @@
 #include <criterion/criterion.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "sim/jobs_csv.h"
@@ -185,6 +186,25 @@ Test(summary, csv_has_a_row_for_each_attempt_and_no_time_that_never_came)
                      "5,1,cy,2000,,2000,,1,0,9,rejected\n"
                      "6,1,dee,3600,,5400,,1,0,2,cancelled\n"
                      "7,1,dee,9000,,,,1,0,1,pending\n");
+}
+
+Test(summary, csv_writes_a_number_of_any_length)
+{
+    struct attempt *attempt = &ARRAY_LAST(fixture.run.history.attempts);
+
+    for (int64_t power = 1;; power *= 10) {
+        attempt->submit = power - 1;
+        attempt->start = power;
+        attempt->end = INT64_C(9087654321012345678) / power;
+
+        char *row = xasprintf("\n7,1,dee,%" PRId64 ",%" PRId64 ",%" PRId64 ",,", attempt->submit,
+                              attempt->start, attempt->end);
+
+        cr_expect(strstr(csv_of_fixture(), row), "no row begins with %s", row);
+        free(row);
+        if (power > INT64_MAX / 10)
+            break;
+    }
 }
 
 static void expect_series(struct series_query query, const double *expected, size_t count)

@@ -80,8 +80,15 @@ static enum reason queued_reason(struct sched *sched, const struct job *job, uin
 
     if (planned_start(sched, job, circumstances.as_besteffort, walk) == sched->now)
         return REASON_NEXT_PASS;
-    /* With nobody ahead, it is moldable and waits for an alternative that finishes sooner. */
-    return count_ahead(sched, job, 1, true) ? REASON_PRIORITY : REASON_RESOURCES;
+    if (count_ahead(sched, job, 1, true))
+        return REASON_PRIORITY;
+    /* It is moldable and waits for an alternative that finishes sooner, which a total may hold. */
+    options_find(sched, job, &circumstances, &sched->options);
+    if (!sched->site->settings.backfill.plans_limits || sched->options.limit == ID_NONE ||
+        sched->site->limits.items[sched->options.limit].per == PER_JOB)
+        return REASON_RESOURCES;
+    *limit = sched->options.limit;
+    return REASON_LIMIT;
 }
 
 enum reason sched_reason(const struct sched *sched, job_id id, uint32_t *limit)

@@ -23,6 +23,16 @@ static inline bool needs_one_node(const struct alternative *alternative)
            (alternative->required_count == 0 || alternative->candidate_count == 1);
 }
 
+/* Whether it takes all of something that is only observed. Nothing short of a claim on its whole
+ * nodes then keeps other jobs from taking some first, again and again.
+ */
+static inline bool needs_nodes_closed(const struct site *site,
+                                      const struct alternative *alternative)
+{
+    return (alternative->shape.all_cpus && !site->settings.placement.schedule_cpus) ||
+           (alternative->shape.all_mem && !site->settings.placement.schedule_memory);
+}
+
 /* What one node can give. */
 struct offer {
     const struct candidate *candidate;

@@ -192,7 +192,8 @@ bool preempt_for(struct sched *sched, const struct job *job, const struct option
     else
         choose_as_slurm(sched, job, options, query);
     option_claim(sched, job, options, query,
-                 (struct time_range){sched->now, sched->now + query->length_s}, false);
+                 (struct time_range){sched->now, sched->now + query->length_s},
+                 needs_nodes_closed(sched->site, query->alternative));
 
     ARRAY_EACH (each, sched->victims) {
         struct job *victim = *each;

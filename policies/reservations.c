@@ -77,7 +77,8 @@ static void claim(struct walker *walker, const struct job *job, const struct que
 
     INVARIANT(fit_place(&sched->fitter, query, FIT_PLAN, start));
     option_claim(sched, job, options_of(walker, job), query, during,
-                 sched->site->settings.backfill.whole_nodes);
+                 sched->site->settings.backfill.whole_nodes ||
+                     needs_nodes_closed(sched->site, query->alternative));
     walker_note_start(walker, job, start);
     walker->has_sieve = false;
 }

@@ -51,3 +51,29 @@ Test(explain, outages_and_reservations_have_theirs)
     cr_expect_eq(explain(1).reason, REASON_RESERVATION);
     cr_expect_eq(explain(1).expected_start, 200);
 }
+
+/* It could run for 1,000 s on one GPU now, and finishes sooner on two once its user's job is over.
+ */
+Test(explain, a_moldable_job_that_waits_for_a_planned_total_names_the_limit)
+{
+    struct alternative ways[] = {request_gpus(2, 10)->alternatives[0],
+                                 request_gpus(1, 1000)->alternatives[0]};
+
+    site_add_limit(bench.site, "two GPUs");
+
+    struct limit *limit = &ARRAY_LAST(bench.site->limits);
+
+    limit->per = PER_USER;
+    limit->measure = MEASURE_GPUS;
+    limit->max = 2;
+    limit->mode = LIMIT_HOLD;
+    bench.site->settings.backfill.depth = COUNT_ALL;
+    bench.site->settings.backfill.plans_limits = true;
+    submit(0, ANA, request_gpus(1, 20));
+    submit(0, ANA,
+           request_intern(bench.pool,
+                          &(struct request){.alternative_count = 2, .alternatives = ways}));
+    cr_assert_str_eq(decide(0), "start 0 n0:1");
+    cr_expect_eq(explain(1).reason, REASON_LIMIT);
+    cr_expect_eq(explain(1).limit, 0);
+}

@@ -62,6 +62,9 @@ static bool is_true_of_queued(const struct reference *ref, const struct ref_job 
     if (options.count == 0)
         return explanation->reason == REASON_LIMIT && explanation->limit == options.limit;
     switch (explanation->reason) {
+    case REASON_LIMIT:
+        return ref->site->settings.backfill.plans_limits && options.limit != ID_NONE &&
+               explanation->limit == options.limit;
     case REASON_NODES_DOWN:
         return !fits(&options, ref, VIEW_SERVICE);
     case REASON_RESOURCES:

@@ -108,6 +108,17 @@ struct ref_option {
     struct need node_most; /* The largest node that it may take whole. */
 };
 
+/* Whether it wants all CPUs or all memory where the site does not schedule them. */
+static inline bool ref_wants_all_observed(const struct reference *ref,
+                                          const struct ref_option *option)
+{
+    const struct shape *shape = &option->alternative->shape;
+
+    if (shape->all_cpus && !ref->site->settings.placement.schedule_cpus)
+        return true;
+    return shape->all_mem && !ref->site->settings.placement.schedule_memory;
+}
+
 struct ref_option ref_plain_option(const struct alternative *alternative);
 /* `out` may be NULL. */
 bool ref_place(const struct ref_plan *plan, const struct ref_option *option, enum ref_view view,

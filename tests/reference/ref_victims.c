@@ -177,7 +177,8 @@ bool ref_preempt(struct reference *ref, struct ref_plan *plan, const struct ref_
             choose_as_slurm(plan, options, option);
         INVARIANT(ref_place(plan, option, VIEW_PLAN, ref->now, &place));
         ref_claim(plan, options, option, &place,
-                  (struct time_range){ref->now, ref->now + option->length_s}, false);
+                  (struct time_range){ref->now, ref->now + option->length_s},
+                  ref_wants_all_observed(ref, option));
         ARRAY_EACH (id, plan->lifted) {
             struct ref_job *victim = &ref->jobs.items[*id];
 

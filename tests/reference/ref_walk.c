@@ -98,7 +98,8 @@ static void reserve(struct walker *walker, const struct ref_options *options)
 
         INVARIANT(ref_place(walker->plan, slot.option, VIEW_PLAN, slot.start, &place));
         ref_claim(walker->plan, options, slot.option, &place, during,
-                  settings->backfill.whole_nodes);
+                  settings->backfill.whole_nodes ||
+                      ref_wants_all_observed(walker->ref, slot.option));
     }
     walker->plan->lifted.count = 0;
 }

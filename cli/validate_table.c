@@ -32,7 +32,8 @@ static void print_causes(const struct validation *validation)
     }
 }
 
-static void print_next_step(const struct validation *validation, const struct options *options)
+static void print_next_step(const struct validation *validation, const struct site *site,
+                            const struct options *options)
 {
     enum scheduler_kind scheduler = validation->workload->scheduler;
 
@@ -43,13 +44,20 @@ static void print_next_step(const struct validation *validation, const struct op
                    scheduler == SCHEDULER_OAR ? "oar" : "slurm");
     } else if (validation->causes.count == 0 && validation->trust == TRUST_UNCLEAR) {
         puts("A longer history would say more.");
+    } else if (validation->causes.count == 0 && site->settings.main.kills_delay_starts &&
+               validation->preemptions.recorded > 0 && figure_error(&validation->all.mean_s) < 0) {
+        print_paragraph("",
+                        "The model has a known gap here, though: this scheduler starts nothing in "
+                        "a pass that kills, and real kills can follow one another for longer than "
+                        "simulated ones. Try a span with few preemptions, with --from and --to.");
     } else if (validation->causes.count == 0) {
         print_paragraph("", "Next, read what `evenq site --site SITE` says that it guessed or does "
                             "not model, and narrow the miss down with --from and --to.");
     }
 }
 
-static void print_opening(const struct validation *validation, const struct options *options)
+static void print_opening(const struct validation *validation, const struct site *site,
+                          const struct options *options)
 {
     print_paragraph("", validation->verdict);
     if (validation->worst_miss)
@@ -62,7 +70,7 @@ static void print_opening(const struct validation *validation, const struct opti
                         "No cause of error was found: no sign of a drain, a stall, a wrong cap, a "
                         "change of configuration, wrongly rejected jobs or unexplained kills.");
     if (validation->trust != TRUST_GOOD)
-        print_next_step(validation, options);
+        print_next_step(validation, site, options);
 }
 
 static void print_heading(const struct validation *validation, const struct site *site,
@@ -248,7 +256,7 @@ static void print_assumptions(const struct validation *validation)
 void validate_table_print(const struct validation *validation, const struct site *site,
                           const struct options *options)
 {
-    print_opening(validation, options);
+    print_opening(validation, site, options);
     print_heading(validation, site, options);
     print_totals(validation);
     if (validation->all.jobs)

@@ -147,15 +147,17 @@ void inert_note_assignment(const struct site *site, const char *assignment, stru
         if (!formula_needs_usage(&site->settings.formula))
             notes_add_as(
                 notes, NOTE_TRAP,
-                "--set %s does nothing, since the formula uses neither fairshare nor usage", key);
+                "changing %s does nothing, since the formula uses neither fairshare nor usage",
+                key);
     } else if ((is_fairshare || is_weight) && site->settings.priority.order != ORDER_MULTIFACTOR) {
-        notes_add_as(notes, NOTE_TRAP,
-                     "--set %s does nothing unless priority.order is multifactor; set that too, or "
-                     "use --policy fairshare",
-                     key);
+        notes_add_as(
+            notes, NOTE_TRAP,
+            "changing %s does nothing unless priority.order is multifactor; set that too, or "
+            "use --policy fairshare",
+            key);
     } else if (is_fairshare && site->settings.priority.fairshare_weight == 0) {
-        notes_add_as(notes, NOTE_TRAP, "--set %s does nothing while priority.fairshare_weight is 0",
-                     key);
+        notes_add_as(notes, NOTE_TRAP,
+                     "changing %s does nothing while priority.fairshare_weight is 0", key);
     }
     free(key);
 }

@@ -178,3 +178,15 @@ Test(predictions, the_equalizers_effect_is_predicted_in_both_directions)
     expect_mean_within(0.15, off, recorded(off),
                        predicted(on, on, "--set equalizer.enabled=false"));
 }
+
+Test(predictions, validate_owns_up_to_the_stream_of_kills_that_it_cannot_reproduce)
+{
+    const char *fifo = "oar/runs/mixed";
+    const char *stock = "oar/runs/stock";
+
+    EXPECT_HAS(output_of(run_evenq("validate '%s' --site '%s'", history_of(fifo), site_of(fifo))),
+               "known gap");
+    cr_expect_null(
+        strstr(output_of(run_evenq("validate '%s' --site '%s'", history_of(stock), site_of(stock))),
+               "known gap"));
+}

@@ -107,9 +107,9 @@ Test(warnings, preempts_lists_need_preemption_by_qos)
 Test(warnings, weights_and_fair_share_need_each_other_and_the_multifactor_order)
 {
     static const char *const cases[][2] = {
-        {"--set fairshare.half_life=1d", "--set fairshare.half_life does nothing unless"},
-        {"--set priority.qos_weight=5", "--set priority.qos_weight does nothing unless"},
-        {"--set priority.tres.gpu=5", "--set priority.tres.gpu does nothing unless"},
+        {"--set fairshare.half_life=1d", "changing fairshare.half_life does nothing unless"},
+        {"--set priority.qos_weight=5", "changing priority.qos_weight does nothing unless"},
+        {"--set priority.tres.gpu=5", "changing priority.tres.gpu does nothing unless"},
         {"--set fairshare.half_life=1d --set priority.order=multifactor", NULL},
         {"--set priority.order=multifactor --set priority.fairshare_weight=0 "
          "--set fairshare.half_life=1d",

@@ -37,11 +37,9 @@ enum status compared_load(const struct options *options, struct compared *compar
 void compared_run(struct compared *compared, struct notes *notes)
 {
     const struct study *study = &compared->study;
-    struct scoring scoring = {.window = study->window,
-                              .arrivals = study_arrivals(study),
-                              .users = intern_count(&study->workload->users)};
+    struct scoring scoring = scoring_of_study(study);
 
-    scoring_divide(&scoring);
+    scoring.users = intern_count(&study->workload->users);
     compared->comparison =
         comparison_run(study, &scoring, compared->variants.items, compared->variants.count, notes);
     if (compared->own)

@@ -2,6 +2,7 @@
 #include "cli/export_print.h"
 #include "cli/study.h"
 #include "policies/config/settings_table.h"
+#include "sim/replicas.h"
 
 static bool read_scheduler(const struct options *options, enum scheduler_kind *to,
                            struct error *err)
@@ -27,16 +28,19 @@ static bool has_jobs(const struct options *options)
     return options->operands.count || options->workload;
 }
 
-static bool read_replicas(const struct options *options, int64_t *count, struct error *err)
+static bool read_runs(const struct options *options, struct study *study, struct error *err)
 {
-    const char *text = options_value(options, "--replicas");
+    const char *flag = options_value(options, "--replicas") ? "--replicas" : "--threads";
+    int64_t replicas = REPLICAS_DEFAULT;
 
-    if (text && !has_jobs(options)) {
-        error_set(err, "--replicas is given, but there are no jobs to simulate");
+    if (options_value(options, flag) && !has_jobs(options)) {
+        error_set(err, "%s is given, but there are no jobs to simulate", flag);
         error_hint(err, "name a trace or a --workload, or leave the flag out");
         return false;
     }
-    return options_number(options, "--replicas", 2, REPLICAS_MAX, count, err);
+    /* One replica has no interval, and so could never show a gain. */
+    return options_number(options, "--replicas", 2, REPLICAS_MAX, &replicas, err) &&
+           study_read_runs(options, (size_t)replicas, study, err);
 }
 
 /* The site under its own policy, and any jobs. */
@@ -79,10 +83,10 @@ static struct site *load_wanted(const struct options *options, const struct work
 static enum status run_export(const struct options *options, struct notes *notes, struct error *err)
 {
     enum scheduler_kind to;
-    int64_t replicas = REPLICAS_DEFAULT;
+    struct study study;
     struct inputs own;
 
-    if (!read_scheduler(options, &to, err) || !read_replicas(options, &replicas, err))
+    if (!read_scheduler(options, &to, err) || !read_runs(options, &study, err))
         return STATUS_USAGE;
 
     enum status status = load_own(options, &own, notes, err);
@@ -94,14 +98,13 @@ static enum status run_export(const struct options *options, struct notes *notes
 
     if (wanted) {
         struct export *export = export_create(own.site, wanted, to);
-        const struct site *const sites[] = {own.site, wanted, export->site};
-        struct ensemble ensemble = {.workload = own.workload,
-                                    .first = {.seed = options->seed, .window = own.window},
-                                    .count = (size_t)replicas};
+        struct site *const sites[] = {own.site, wanted, export->site};
         struct export_gain gain;
 
+        study.workload = own.workload;
+        study.window = own.window;
         if (own.workload)
-            gain = export_gain_measure(sites, ensemble, notes);
+            gain = export_gain_measure(&study, sites, notes);
         (options->json ? export_print_json : export_print_table)(export,
                                                                  own.workload ? &gain : NULL);
         export_destroy(export);
@@ -124,7 +127,7 @@ const struct command command_export = {
     .flags =
         (const struct flag[]){
             {"--to", "SCHEDULER", "slurm or oar", false},
-            {"--replicas", "N", "simulate each policy this many times (default 8)", false},
+            STUDY_FLAGS("simulate each policy this many times (default 8)"),
             {0},
         },
     .run = run_export,

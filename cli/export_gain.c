@@ -1,56 +1,40 @@
 #include "cli/export_gain.h"
 
-#include "sim/summary.h"
+#include <math.h>
 
-struct tally {
-    const struct ensemble *ensemble;
-    struct variant_figures *figures;
-    double *own_waits_s; /* By replica. */
-    bool is_own;
-    size_t replica;
-};
-
-static void count_run(void *context, const struct run *run)
+static struct variant_figures figures_of(const struct comparison *comparison, size_t variant)
 {
-    struct tally *tally = context;
-    struct summary *summary = summary_create(&(struct results){
-        .workload = tally->ensemble->workload,
-        .history = &run->history,
-        .site = tally->ensemble->site,
-        .run = run,
-        .window = tally->ensemble->first.window,
-    });
-    double *own_wait_s = &tally->own_waits_s[tally->replica++];
+    const struct judgement *wait = comparison_at(comparison, variant, METRIC_WAIT_MEAN);
+    double lost_hours = comparison_at(comparison, variant, METRIC_LOST_HOURS)->value.mean;
 
-    if (tally->is_own)
-        *own_wait_s = summary->waits.mean_s;
-    spread_add(&tally->figures->wait_s, summary->waits.mean_s);
-    spread_add(&tally->figures->gain_s, *own_wait_s - summary->waits.mean_s);
-    spread_add(&tally->figures->unstarted, (double)(summary->jobs - summary->jobs_started));
-    spread_add(&tally->figures->lost_gpu_hours, summary->use[RESOURCE_GPUS].lost_hours);
-    summary_destroy(summary);
+    return (struct variant_figures){
+        .wait_s = wait->value.mean,
+        .gain_s = 0 - wait->change.mean, /* Never -0. */
+        .gain_noise_s = wait->change.high - wait->change.mean,
+        .verdict = wait->verdict,
+        .unstarted = comparison_at(comparison, variant, METRIC_UNSTARTED)->value.mean,
+        .lost_gpu_hours =
+            comparison->study->workload->gpus_unknown && lost_hours == 0 ? NAN : lost_hours,
+    };
 }
 
-struct export_gain export_gain_measure(const struct site *const sites[VARIANT_COUNT],
-                                       struct ensemble ensemble, struct notes *notes)
+struct export_gain export_gain_measure(const struct study *study,
+                                       struct site *const sites[VARIANT_COUNT], struct notes *notes)
 {
-    struct export_gain gain = {.replicas = ensemble.count};
-    double *own_waits_s = xcalloc(ensemble.count, sizeof *own_waits_s);
+    struct export_gain gain = {.replicas = study->replicas, .surviving_share = NAN};
+    struct scoring scoring = scoring_of_study(study);
+    struct variant variants[VARIANT_COUNT];
 
-    for (enum export_variant variant = 0; variant < VARIANT_COUNT; variant++) {
-        struct tally tally = {&ensemble, &gain.of[variant], own_waits_s, variant == VARIANT_OWN, 0};
+    scoring.counts_only_gpus = true;
+    for (enum export_variant variant = 0; variant < VARIANT_COUNT; variant++)
+        variants[variant] = (struct variant){.site = sites[variant], .workload = study->workload};
 
-        gain.of[variant] =
-            (struct variant_figures){SPREAD_EMPTY, SPREAD_EMPTY, SPREAD_EMPTY, SPREAD_EMPTY};
-        ensemble.site = sites[variant];
-        replicas_run(&ensemble, count_run, &tally, variant == VARIANT_EXPORTED ? notes : NULL);
-    }
-    free(own_waits_s);
+    struct comparison *comparison = comparison_run(study, &scoring, variants, VARIANT_COUNT, notes);
 
-    const struct spread *wanted = &gain.of[VARIANT_WANTED].gain_s;
-
-    gain.surviving_share = wanted->mean > spread_noise(wanted)
-                               ? gain.of[VARIANT_EXPORTED].gain_s.mean / wanted->mean
-                               : NAN;
+    for (enum export_variant variant = 0; variant < VARIANT_COUNT; variant++)
+        gain.of[variant] = figures_of(comparison, variant);
+    if (gain.of[VARIANT_WANTED].verdict == VERDICT_BETTER)
+        gain.surviving_share = gain.of[VARIANT_EXPORTED].gain_s / gain.of[VARIANT_WANTED].gain_s;
+    comparison_destroy(comparison);
     return gain;
 }

@@ -1,7 +1,9 @@
-/* How much of a policy's gain in mean wait is left once it is exported. */
+/* How much of a policy's gain in mean wait is left once it is exported. The runs, the intervals and
+ * the verdicts are a comparison's, so evenq compare says the same.
+ */
 #pragma once
 
-#include "sim/replicas.h"
+#include "sim/testbed/comparison.h"
 
 enum export_variant {
     VARIANT_OWN,
@@ -10,20 +12,23 @@ enum export_variant {
     VARIANT_COUNT,
 };
 
-/* Each over the replicas. */
+/* Each the mean over the replicas. */
 struct variant_figures {
-    struct spread wait_s;
-    struct spread gain_s;    /* The own policy's mean wait less this one's, seed by seed. */
-    struct spread unstarted; /* Jobs that were rejected or never started. */
-    struct spread lost_gpu_hours;
+    double wait_s;
+    double gain_s;       /* The own policy's mean wait less this one's. */
+    double gain_noise_s; /* Half the width of its interval. */
+    enum verdict verdict;
+    double unstarted; /* Jobs that were rejected or never started. */
+    double lost_gpu_hours;
 };
 
 struct export_gain {
     size_t replicas;
     struct variant_figures of[VARIANT_COUNT];
-    double surviving_share; /* NAN unless the wanted policy's gain is above its noise. */
+    double surviving_share; /* NAN unless the wanted policy is clearly better. */
 };
 
-/* Runs `ensemble` on each of the sites, in place of its own. */
-struct export_gain export_gain_measure(const struct site *const sites[VARIANT_COUNT],
-                                       struct ensemble ensemble, struct notes *notes);
+/* Plays the study's jobs on each of the sites. The study needs no bases. */
+struct export_gain export_gain_measure(const struct study *study,
+                                       struct site *const sites[VARIANT_COUNT],
+                                       struct notes *notes);

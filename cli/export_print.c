@@ -1,5 +1,6 @@
 #include "cli/export_print.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -82,7 +83,6 @@ static void add_number(struct table *table, double value)
 static void print_verdict(const struct export_gain *gain)
 {
     const struct variant_figures *exported = &gain->of[VARIANT_EXPORTED];
-    bool is_worse = -exported->gain_s.mean > spread_noise(&exported->gain_s);
 
     if (isnan(gain->surviving_share))
         puts("The wanted policy has no clear gain in mean wait, so there is none to keep.");
@@ -91,9 +91,11 @@ static void print_verdict(const struct export_gain *gain)
     else
         printf("%.0f%% of the gain in mean wait survives the export.\n",
                100 * gain->surviving_share);
-    if (is_worse)
+    if (gain->surviving_share > 0 && exported->verdict == VERDICT_UNCLEAR)
+        puts("What survives is no clear gain.");
+    if (exported->verdict == VERDICT_WORSE)
         puts("The exported policy has a clearly longer mean wait than the site's own.");
-    if (exported->unstarted.low > gain->of[VARIANT_OWN].unstarted.high)
+    if (exported->unstarted - gain->of[VARIANT_OWN].unstarted >= 1)
         puts("It starts fewer jobs than the site's own, and the mean is over those that start.");
 }
 
@@ -108,12 +110,12 @@ static void print_gain(const struct export_gain *gain)
         const struct variant_figures *figures = &gain->of[variant];
 
         table_add(&table, "%s", variant_names[variant]);
-        add_duration(&table, "", figures->wait_s.mean);
-        add_duration(&table, figures->gain_s.mean < 0 ? "-" : "",
-                     variant == VARIANT_OWN ? NAN : figures->gain_s.mean);
-        add_duration(&table, "", variant == VARIANT_OWN ? NAN : spread_noise(&figures->gain_s));
-        add_number(&table, figures->unstarted.mean);
-        add_number(&table, figures->lost_gpu_hours.mean);
+        add_duration(&table, "", figures->wait_s);
+        add_duration(&table, figures->gain_s < 0 ? "-" : "",
+                     variant == VARIANT_OWN ? NAN : figures->gain_s);
+        add_duration(&table, "", variant == VARIANT_OWN ? NAN : figures->gain_noise_s);
+        add_number(&table, figures->unstarted);
+        add_number(&table, figures->lost_gpu_hours);
     }
     table_flush(&table);
     table_clear(&table);
@@ -169,11 +171,11 @@ static void put_gain(const struct export_gain *gain)
         const struct variant_figures *figures = &gain->of[variant];
 
         printf(",\n    \"%s\": ", variant_names[variant]);
-        put_number("{\"wait_mean_s\": ", figures->wait_s.mean);
-        put_number(", \"gain_s\": ", figures->gain_s.mean);
-        put_number(", \"gain_noise_s\": ", spread_noise(&figures->gain_s));
-        put_number(", \"jobs_not_started\": ", figures->unstarted.mean);
-        put_number(", \"lost_gpu_hours\": ", figures->lost_gpu_hours.mean);
+        put_number("{\"wait_mean_s\": ", figures->wait_s);
+        put_number(", \"gain_s\": ", figures->gain_s);
+        put_number(", \"gain_noise_s\": ", figures->gain_noise_s);
+        put_number(", \"jobs_not_started\": ", figures->unstarted);
+        put_number(", \"lost_gpu_hours\": ", figures->lost_gpu_hours);
         putchar('}');
     }
     putchar('}');

@@ -28,24 +28,33 @@ static bool read_dimension(const struct options *options, const char *text, stru
     return true;
 }
 
-static bool read_plan(const struct options *options, const struct study_rules *rules,
-                      struct study *study, struct error *err)
+bool study_read_runs(const struct options *options, size_t usual_replicas, struct study *study,
+                     struct error *err)
 {
-    int64_t replicas = (int64_t)rules->replicas;
+    int64_t replicas = (int64_t)usual_replicas;
     int64_t threads = 0;
-    int64_t samples = 0;
     int64_t seed = 1;
 
     if (!options_number(options, "--replicas", 1, REPLICAS_MAX, &replicas, err) ||
         !options_number(options, "--threads", 1, THREADS_MAX, &threads, err) ||
-        !options_number(options, "--samples", 1, DIMENSION_STEPS_MAX, &samples, err) ||
         !options_number(options, "--seed", 0, INT64_MAX - REPLICAS_MAX, &seed, err))
         return false;
-    *study = (struct study){.samples = (size_t)samples,
-                            .first_seed = (uint64_t)seed,
+    *study = (struct study){.first_seed = (uint64_t)seed,
                             .replicas = (size_t)replicas,
                             .threads = (size_t)threads,
                             .progress = print_run_progress};
+    return true;
+}
+
+static bool read_plan(const struct options *options, const struct study_rules *rules,
+                      struct study *study, struct error *err)
+{
+    int64_t samples = 0;
+
+    if (!study_read_runs(options, rules->replicas, study, err) ||
+        !options_number(options, "--samples", 1, DIMENSION_STEPS_MAX, &samples, err))
+        return false;
+    study->samples = (size_t)samples;
     ARRAY_EACH (given, options->given) {
         if (strcmp(given->name, "--vary") == 0 &&
             !read_dimension(options, given->value, study, err)) {

@@ -33,6 +33,10 @@ struct study_rules {
     bool needs_baseline; /* A lone --policy without --vary is set against the site's own. */
 };
 
+/* Makes a study of just STUDY_FLAGS, which holds nothing to clear. */
+bool study_read_runs(const struct options *options, size_t usual_replicas, struct study *study,
+                     struct error *err);
+
 /* Each --site under each --policy is a basis. Checks all that can be checked without a run. Call
  * study_clear whatever the result.
  */

@@ -48,6 +48,14 @@ void scoring_divide(struct scoring *scoring)
     scoring->period_s = weeks_each * WEEK_S;
 }
 
+struct scoring scoring_of_study(const struct study *study)
+{
+    struct scoring scoring = {.window = study->window, .arrivals = study_arrivals(study)};
+
+    scoring_divide(&scoring);
+    return scoring;
+}
+
 /* The last takes what is left over. */
 static struct time_range period_range(const struct scoring *scoring, size_t period)
 {
@@ -238,7 +246,7 @@ static void read_summary(struct sheet *sheet, struct results results, double *ro
 
     struct summary *summary = summary_create(&results);
 
-    sheet->resource = summary->share_of;
+    sheet->resource = sheet->scoring->counts_only_gpus ? RESOURCE_GPUS : summary->share_of;
     sheet->is_light = xcalloc(intern_count(&sheet->workload->users), sizeof *sheet->is_light);
     ARRAY_EACH (user, summary->users)
         sheet->is_light[intern_find_text(&sheet->workload->users, user->name)] = user->is_light;

@@ -19,6 +19,7 @@ struct scoring {
     struct window window;       /* Of the run. */
     struct time_range arrivals; /* Utilization is of this time, which the periods divide. */
     bool leaves_out_earlier;    /* Jobs submitted before `arrivals` run, but do not count. */
+    bool counts_only_gpus;      /* Else hours and utilization are of CPUs where no GPU was used. */
     size_t users;               /* 0 for no figures by user. */
     /* Of those users, where they are more than a workload's own; else NULL. */
     const struct intern *names;
@@ -30,6 +31,9 @@ struct scoring {
 
 /* Divides `arrivals` into periods of whole weeks, if it is long enough. */
 void scoring_divide(struct scoring *scoring);
+
+/* Of all the study's jobs, divided, and with no figures by user. */
+struct scoring scoring_of_study(const struct study *study);
 
 static inline size_t scoring_width(const struct scoring *scoring)
 {

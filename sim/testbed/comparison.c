@@ -18,6 +18,7 @@ struct contest {
     size_t cells;          /* In one score. */
     struct tally *tallies; /* For each variant, one for each of those. */
     double *baseline;      /* The first variant's score, under the present seed. */
+    const double *known;   /* An earlier comparison's baseline_scores, if they hold; or NULL. */
     struct notes *notes;
     double began_s;
 };
@@ -34,15 +35,35 @@ const char *verdict_name(enum verdict verdict)
 
 static void *play(void *context, size_t task)
 {
-    const struct comparison *comparison = ((const struct contest *)context)->comparison;
+    const struct contest *contest = context;
+    const struct comparison *comparison = contest->comparison;
     struct scored *scored = xcalloc(1, sizeof *scored);
     size_t replica = task / comparison->variant_count;
+    size_t variant = task % comparison->variant_count;
 
+    if (variant == 0 && contest->known) {
+        scored->score = xcalloc(contest->cells, sizeof *scored->score);
+        memcpy(scored->score, contest->known + replica * contest->cells,
+               contest->cells * sizeof *scored->score);
+        return scored;
+    }
     /* Later replicas would only say the same with other counts. */
     scored->score =
-        score_run(&comparison->variants[task % comparison->variant_count], &comparison->scoring,
+        score_run(&comparison->variants[variant], &comparison->scoring,
                   comparison->study->first_seed + replica, replica == 0 ? &scored->notes : NULL);
     return scored;
+}
+
+static void keep_baseline(struct contest *contest, size_t replica, const double *score)
+{
+    const struct scoring *scoring = &contest->comparison->scoring;
+    size_t rows = scoring->periods + 1;
+    double *kept = contest->comparison->baseline_scores + replica * rows * METRIC_COUNT;
+
+    memcpy(contest->baseline, score, contest->cells * sizeof *score);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(kept + row * METRIC_COUNT, score + row * scoring_width(scoring),
+               METRIC_COUNT * sizeof *score);
 }
 
 static bool take(void *context, size_t task, void *result)
@@ -54,7 +75,7 @@ static bool take(void *context, size_t task, void *result)
     struct scored *scored = result;
 
     if (variant == 0)
-        memcpy(contest->baseline, scored->score, contest->cells * sizeof *scored->score);
+        keep_baseline(contest, task / comparison->variant_count, scored->score);
     for (size_t cell = 0; cell < contest->cells; cell++) {
         spread_add(&tallies[cell].value, scored->score[cell]);
         spread_add(&tallies[cell].change, scored->score[cell] - contest->baseline[cell]);
@@ -159,8 +180,9 @@ static void gather_users(struct comparison *comparison)
     comparison->scoring.names = &comparison->users;
 }
 
-struct comparison *comparison_run(const struct study *study, const struct scoring *scoring,
-                                  const struct variant *variants, size_t count, struct notes *notes)
+static struct comparison *compare(const struct study *study, const struct scoring *scoring,
+                                  const struct variant *variants, size_t count, const double *known,
+                                  struct notes *notes)
 {
     struct comparison *comparison = xcalloc(1, sizeof *comparison);
 
@@ -170,10 +192,12 @@ struct comparison *comparison_run(const struct study *study, const struct scorin
         gather_users(comparison);
 
     size_t width = scoring_width(&comparison->scoring);
-    struct contest contest = {comparison, (scoring->periods + 1) * width, .notes = notes,
-                              .began_s = study_clock_s()};
+    struct contest contest = {comparison, (scoring->periods + 1) * width, .known = known,
+                              .notes = notes, .began_s = study_clock_s()};
 
     comparison->judgements = xcalloc(count * width, sizeof *comparison->judgements);
+    comparison->baseline_scores = xcalloc(study->replicas * (scoring->periods + 1) * METRIC_COUNT,
+                                          sizeof *comparison->baseline_scores);
     contest.tallies = xcalloc(count * contest.cells, sizeof *contest.tallies);
     contest.baseline = xcalloc(contest.cells, sizeof *contest.baseline);
     for (size_t i = 0; i < count * contest.cells; i++)
@@ -187,6 +211,24 @@ struct comparison *comparison_run(const struct study *study, const struct scorin
     return comparison;
 }
 
+struct comparison *comparison_run(const struct study *study, const struct scoring *scoring,
+                                  const struct variant *variants, size_t count, struct notes *notes)
+{
+    return compare(study, scoring, variants, count, NULL, notes);
+}
+
+struct comparison *comparison_follow_up(const struct comparison *earlier,
+                                        const struct variant *variants, size_t count)
+{
+    struct scoring scoring = earlier->scoring;
+    bool is_known = variants->site == earlier->variants->site &&
+                    variants->workload == earlier->variants->workload;
+
+    scoring.users = 0;
+    return compare(earlier->study, &scoring, variants, count,
+                   is_known ? earlier->baseline_scores : NULL, NULL);
+}
+
 void comparison_destroy(struct comparison *comparison)
 {
     if (!comparison)
@@ -195,6 +237,7 @@ void comparison_destroy(struct comparison *comparison)
         intern_clear(&comparison->lacks[variant].keys);
     intern_clear(&comparison->users);
     free(comparison->lacks);
+    free(comparison->baseline_scores);
     free(comparison->judgements);
     free(comparison);
 }

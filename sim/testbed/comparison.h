@@ -47,13 +47,20 @@ struct comparison {
     size_t variant_count;
     struct judgement *judgements; /* For each variant, a row of scoring_width. */
     struct unsupported *lacks;    /* By variant. */
+    double *baseline_scores;      /* For each replica, without the figures by user. */
 };
 
-/* Borrows the study and the variants. Memory does not grow with the replicas. */
+/* Borrows the study and the variants. Memory grows by under 2 kB a replica. */
 NEVER_NULL struct comparison *comparison_run(const struct study *study,
                                              const struct scoring *scoring,
                                              const struct variant *variants, size_t count,
                                              struct notes *notes);
+
+/* Compares other variants on the same seeds and periods, without figures by user. If the baseline
+ * has the very site and workload of the earlier one, it is not simulated again.
+ */
+NEVER_NULL struct comparison *comparison_follow_up(const struct comparison *earlier,
+                                                   const struct variant *variants, size_t count);
 void comparison_destroy(struct comparison *comparison);
 
 /* `column` is a metric, or a user_column. */

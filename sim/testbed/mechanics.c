@@ -20,30 +20,49 @@ static bool gains(const struct comparison *comparison, size_t variant)
     return false;
 }
 
-static void check_variant(struct comparison *comparison, size_t index, const struct site *own,
-                          const struct export *baseline)
+/* Lists what the variant needs beyond the baseline. Returns its export, or NULL if that is nothing.
+ */
+static struct export *find_lacks(struct comparison *comparison, size_t index,
+                                 const struct site *own, const struct export *baseline)
 {
     struct export *export = export_create(own, comparison->variants[index].site, own->scheduler);
-    struct variant pair[] = {comparison->variants[0], comparison->variants[index]};
     struct unsupported *lack = &comparison->lacks[index];
-    struct scoring scoring = comparison->scoring;
 
     ARRAY_EACH (gap, export->gaps) {
         if (!has_gap(baseline, gap))
             intern_add_text(&lack->keys, gap->key);
     }
-    if (intern_count(&lack->keys)) {
-        pair[0].site = baseline->site;
-        pair[1].site = export->site;
-        scoring.users = 0;
+    if (intern_count(&lack->keys) == 0) {
+        export_destroy(export);
+        return NULL;
+    }
+    lack->scheduler = export_scheduler_title(own->scheduler);
+    return export;
+}
 
-        struct comparison *again = comparison_run(comparison->study, &scoring, pair, 2, NULL);
+/* `exports` is by variant, with NULL for those that are not run again. */
+static void judge_exports(struct comparison *comparison, struct export *const *exports)
+{
+    ARRAY(struct variant) exported = {0};
 
-        lack->scheduler = export_scheduler_title(own->scheduler);
-        lack->wait = *comparison_at(again, 1, METRIC_WAIT_MEAN);
+    for (size_t index = 0; index < comparison->variant_count; index++) {
+        if (!exports[index])
+            continue;
+        ARRAY_PUSH(exported, comparison->variants[index]);
+        /* Without a gap the scheduler runs the policy as it is, and its scores hold. */
+        if (exports[index]->gaps.count)
+            ARRAY_LAST(exported).site = exports[index]->site;
+    }
+    if (exported.count > 1) {
+        struct comparison *again = comparison_follow_up(comparison, exported.items, exported.count);
+
+        for (size_t index = 1, place = 1; index < comparison->variant_count; index++) {
+            if (exports[index])
+                comparison->lacks[index].wait = *comparison_at(again, place++, METRIC_WAIT_MEAN);
+        }
         comparison_destroy(again);
     }
-    export_destroy(export);
+    ARRAY_FREE(exported);
 }
 
 void mechanics_check(struct comparison *comparison, const struct site *own)
@@ -51,11 +70,15 @@ void mechanics_check(struct comparison *comparison, const struct site *own)
     if (own->scheduler == SCHEDULER_NATIVE)
         return;
 
-    struct export *baseline = export_create(own, comparison->variants[0].site, own->scheduler);
+    struct export **exports = xcalloc(comparison->variant_count, sizeof(struct export *));
 
+    exports[0] = export_create(own, comparison->variants[0].site, own->scheduler);
     for (size_t index = 1; index < comparison->variant_count; index++) {
         if (gains(comparison, index))
-            check_variant(comparison, index, own, baseline);
+            exports[index] = find_lacks(comparison, index, own, exports[0]);
     }
-    export_destroy(baseline);
+    judge_exports(comparison, exports);
+    for (size_t index = 0; index < comparison->variant_count; index++)
+        export_destroy(exports[index]);
+    free((void *)exports);
 }

@@ -220,6 +220,42 @@ Test(compare, says_when_a_gain_needs_what_the_scheduler_lacks)
     cr_expect_eq(mean_of(lacks, "wait_mean_s"), mean_of(variant_at(all, 1), "wait_mean_s"));
 }
 
+/* The figure of the wait that a variant is left with. */
+static const json_t *wait_as_exported(const json_t *comparison, size_t variant)
+{
+    const json_t *lacks = json_object_get(variant_at(comparison, variant), "scheduler_lacks");
+
+    cr_assert(json_is_object(lacks), "variant %zu lacks nothing", variant);
+    return json_object_get(lacks, "wait_mean_s");
+}
+
+Test(compare, what_is_left_of_a_gain_does_not_depend_on_the_other_variants)
+{
+    const char *start = "compare " RECORDING_ON_ITS_SITE " --json --replicas 4 --policy site";
+    const json_t *all =
+        json_of(run_evenq("%s --policy fairshare --policy site --policy easy", start));
+
+    cr_expect(json_is_null(json_object_get(variant_at(all, 2), "scheduler_lacks")));
+    cr_expect(json_equal(wait_as_exported(all, 1),
+                         wait_as_exported(json_of(run_evenq("%s --policy fairshare", start)), 1)));
+    cr_expect(json_equal(wait_as_exported(all, 3),
+                         wait_as_exported(json_of(run_evenq("%s --policy easy", start)), 1)));
+    cr_expect_not(json_equal(wait_as_exported(all, 1), wait_as_exported(all, 3)));
+}
+
+Test(compare, a_baseline_that_the_scheduler_cannot_run_is_exported_too)
+{
+    const char *inputs = RECORDING_ON_ITS_SITE " --json --replicas 4 --policy fcfs";
+    const json_t *wait =
+        wait_as_exported(json_of(run_evenq("compare %s --policy fairshare", inputs)), 1);
+    const json_t *baseline =
+        json_object_get(json_of(run_evenq("export --to slurm %s", inputs)), "simulation");
+    double exported_s = number_at(json_object_get(baseline, "exported"), "wait_mean_s");
+
+    cr_expect_neq(exported_s, number_at(json_object_get(baseline, "wanted"), "wait_mean_s"));
+    cr_expect_float_eq(number_at(wait, "mean") - mean_of(wait, "change"), exported_s, 1e-6);
+}
+
 Test(compare, a_user_whose_jobs_are_refused_loses_however_short_the_rest_wait)
 {
     scratch_file("site.yaml", ONE_GPU);

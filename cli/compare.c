@@ -34,14 +34,14 @@ enum status compared_load(const struct options *options, struct compared *compar
                : status;
 }
 
-void compared_run(struct compared *compared, struct notes *notes)
+void compared_run(struct compared *compared, const struct onlooker *onlooker, struct notes *notes)
 {
     const struct study *study = &compared->study;
     struct scoring scoring = scoring_of_study(study);
 
     scoring.users = intern_count(&study->workload->users);
-    compared->comparison =
-        comparison_run(study, &scoring, compared->variants.items, compared->variants.count, notes);
+    compared->comparison = comparison_run(study, &scoring, compared->variants.items,
+                                          compared->variants.count, onlooker, notes);
     if (compared->own)
         mechanics_check(compared->comparison, compared->own);
 }
@@ -90,7 +90,7 @@ static enum status run_compare(const struct options *options, struct notes *note
         status = STATUS_USAGE;
     }
     if (status == STATUS_DONE) {
-        compared_run(&compared, notes);
+        compared_run(&compared, NULL, notes);
         print_notes(notes);
         if (options->json)
             print_json(comparison_to_json(compared.comparison));

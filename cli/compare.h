@@ -20,6 +20,6 @@ struct compared {
 enum status compared_load(const struct options *options, struct compared *compared,
                           struct notes *notes, struct error *err);
 
-/* Fills `comparison`. */
-void compared_run(struct compared *compared, struct notes *notes);
+/* Fills `comparison`. `onlooker` may be NULL. */
+void compared_run(struct compared *compared, const struct onlooker *onlooker, struct notes *notes);
 void compared_clear(struct compared *compared);

@@ -29,7 +29,8 @@ struct export_gain export_gain_measure(const struct study *study,
     for (enum export_variant variant = 0; variant < VARIANT_COUNT; variant++)
         variants[variant] = (struct variant){.site = sites[variant], .workload = study->workload};
 
-    struct comparison *comparison = comparison_run(study, &scoring, variants, VARIANT_COUNT, notes);
+    struct comparison *comparison =
+        comparison_run(study, &scoring, variants, VARIANT_COUNT, NULL, notes);
 
     for (enum export_variant variant = 0; variant < VARIANT_COUNT; variant++)
         gain.of[variant] = figures_of(comparison, variant);

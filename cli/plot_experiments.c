@@ -106,11 +106,9 @@ enum status plot_load_validation(const struct options *options, struct plot_subj
                                  struct notes *notes, struct error *err)
 {
     struct experiment *experiment = experiment_begin(options, subject, err);
-    int64_t replicas = REPLICAS_DEFAULT;
-    int64_t threads = 0;
+    struct study study;
 
-    if (!experiment || !options_number(options, "--replicas", 1, REPLICAS_MAX, &replicas, err) ||
-        !options_number(options, "--threads", 1, THREADS_MAX, &threads, err))
+    if (!experiment || !study_read_runs(options, REPLICAS_DEFAULT, &study, err))
         return STATUS_USAGE;
     if (options->operands.count == 0) {
         error_set(err, "validation needs a recorded history");
@@ -129,15 +127,13 @@ enum status plot_load_validation(const struct options *options, struct plot_subj
     subject->workload = inputs->workload;
     if (!plot_read_users(options, subject, err))
         return STATUS_USAGE;
+    study.workload = inputs->workload;
+    study.window = inputs->window;
 
-    struct run_options first = {options_value(options, "--seed") ? options->seed : 1,
-                                .window = inputs->window};
+    struct ensemble ensemble = study_ensemble(&study, inputs->site);
 
     subject->source = plot_describe_source(options, inputs);
-    experiment->validation =
-        validation_create(&(struct ensemble){inputs->site, inputs->workload, first,
-                                             (size_t)replicas, (size_t)threads},
-                          notes);
+    experiment->validation = validation_create(&ensemble, notes);
     return STATUS_DONE;
 }
 
@@ -167,7 +163,7 @@ enum status plot_load_comparison(const struct options *options, struct plot_subj
     if (!plot_read_users(options, subject, err))
         return STATUS_USAGE;
     subject->source = plot_describe_source(options, &inputs);
-    compared_run(compared, notes);
+    compared_run(compared, NULL, notes);
     return STATUS_DONE;
 }
 

@@ -95,24 +95,50 @@ static bool load_change(const struct options *options, struct dossier *dossier, 
     return dossier->wanted;
 }
 
+static void compare(struct dossier *dossier, const struct onlooker *onlooker, struct notes *notes)
+{
+    if (dossier->compared.variants.count < 2)
+        return;
+    compared_run(&dossier->compared, onlooker, notes);
+    dossier->featured = choose_featured(dossier->compared.comparison);
+}
+
+/* Whether the comparison makes these very runs, as its baseline's. */
+static bool is_baseline(const struct ensemble *ensemble, const struct compared *compared)
+{
+    const struct variant *baseline = compared->variants.items;
+    char *texts[] = {site_to_yaml(ensemble->site), site_to_yaml(baseline->site)};
+    bool is_same = compared->variants.count > 1 && ensemble->workload == baseline->workload &&
+                   ensemble->first.window.until == compared->study.window.until &&
+                   strcmp(texts[0], texts[1]) == 0;
+
+    free(texts[0]);
+    free(texts[1]);
+    return is_same;
+}
+
 /* The history was made under the site's own policy, whatever the baseline is. */
-static bool validate(const struct options *options, struct dossier *dossier, struct notes *notes,
-                     struct error *err)
+static bool compare_and_validate(const struct options *options, struct dossier *dossier,
+                                 struct notes *notes, struct error *err)
 {
     const struct study *study = &dossier->compared.study;
     struct options first = options_of_basis(options, study, 0);
     struct site *site = load_quietly(&first, NULL, study, err);
+    struct ensemble ensemble = study_ensemble(study, site);
     struct notes said = {0};
 
     if (!site)
         return false;
-    dossier->validation =
-        validation_create(&(struct ensemble){site,
-                                             study->workload,
-                                             {study->first_seed, .window = study->window},
-                                             study->replicas,
-                                             study->threads},
-                          &said);
+
+    struct proceedings *proceedings = validation_begin(&ensemble);
+
+    if (is_baseline(&ensemble, &dossier->compared)) {
+        compare(dossier, &(struct onlooker){validation_watch, proceedings, &said}, notes);
+    } else {
+        compare(dossier, NULL, notes);
+        replicas_run(&ensemble, validation_watch, proceedings, &said);
+    }
+    dossier->validation = validation_finish(proceedings);
     caveats_of_history(site, study->workload, &said);
     notes_add_new(notes, &said);
     notes_clear(&said);
@@ -195,16 +221,15 @@ enum status dossier_load(const struct options *options, struct dossier *dossier,
 
     if (status != STATUS_DONE)
         return status;
-    if (compared->variants.count > 1) {
-        compared_run(compared, notes);
-        dossier->featured = choose_featured(compared->comparison);
-    }
 
     const struct workload *workload = compared->study.workload;
     bool has_history = workload->recorded.attempts.count > 0 && !workload->is_simulated;
 
-    if (!load_change(options, dossier, err) ||
-        (has_history && !validate(options, dossier, notes, err)))
+    if (!has_history)
+        compare(dossier, NULL, notes);
+    else if (!compare_and_validate(options, dossier, notes, err))
+        return STATUS_FAILED;
+    if (!load_change(options, dossier, err))
         return STATUS_FAILED;
     gather_runs(options, dossier, notes);
     return STATUS_DONE;

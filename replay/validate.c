@@ -105,7 +105,7 @@ static void set_time_scales(struct inquiry *inquiry)
     free(runs.items);
 }
 
-static void watch_replica(void *context, const struct run *run)
+void validation_watch(void *context, const struct run *run)
 {
     struct proceedings *proceedings = context;
     struct course replica = course_of(proceedings, run);
@@ -117,21 +117,21 @@ static void watch_replica(void *context, const struct run *run)
     course_clear(&replica);
 }
 
-struct validation *validation_create(const struct ensemble *ensemble, struct notes *notes)
+struct proceedings *validation_begin(struct ensemble *ensemble)
 {
     const struct workload *workload = ensemble->workload;
     struct validation *validation = xcalloc(1, sizeof *validation);
-    struct ensemble bounded = *ensemble;
-    struct proceedings proceedings = {
+    struct proceedings *proceedings = xcalloc(1, sizeof *proceedings);
+    struct inquiry *inquiry = &proceedings->inquiry;
+
+    *proceedings = (struct proceedings){
         .inquiry = {.site = ensemble->site,
                     .workload = workload,
                     .is_capped = xcalloc(intern_count(&workload->users), sizeof(bool)),
                     .validation = validation},
         .window = window_within_export(&workload->recorded, ensemble->first.window),
     };
-    struct inquiry *inquiry = &proceedings.inquiry;
-
-    inquiry->recorded = course_of(&proceedings, NULL);
+    inquiry->recorded = course_of(proceedings, NULL);
     validation->workload = workload;
     validation->replicas = ensemble->count;
     validation->span = inquiry->recorded.summary->span;
@@ -140,17 +140,34 @@ struct validation *validation_create(const struct ensemble *ensemble, struct not
     set_time_scales(inquiry);
 
     for (size_t i = 0; i < COUNT_OF(PROBES); i++)
-        proceedings.states[i] = PROBES[i]->open ? PROBES[i]->open(inquiry) : NULL;
-    bounded.first.window = proceedings.window;
-    replicas_run(&bounded, watch_replica, &proceedings, notes);
+        proceedings->states[i] = PROBES[i]->open ? PROBES[i]->open(inquiry) : NULL;
+    ensemble->first.window = proceedings->window;
+    return proceedings;
+}
+
+struct validation *validation_finish(struct proceedings *proceedings)
+{
+    struct inquiry *inquiry = &proceedings->inquiry;
+    struct validation *validation = inquiry->validation;
+
     for (size_t i = 0; i < COUNT_OF(PROBES); i++)
-        PROBES[i]->close(proceedings.states[i], inquiry);
+        PROBES[i]->close(proceedings->states[i], inquiry);
     trust_judge(validation);
 
     course_clear(&inquiry->recorded);
     free(inquiry->jobs.items);
     free(inquiry->is_capped);
+    free(proceedings);
     return validation;
+}
+
+struct validation *validation_create(const struct ensemble *ensemble, struct notes *notes)
+{
+    struct ensemble bounded = *ensemble;
+    struct proceedings *proceedings = validation_begin(&bounded);
+
+    replicas_run(&bounded, validation_watch, proceedings, notes);
+    return validation_finish(proceedings);
 }
 
 void validation_destroy(struct validation *validation)

@@ -105,6 +105,14 @@ struct validation {
 struct validation *validation_create(const struct ensemble *ensemble, struct notes *notes);
 void validation_destroy(struct validation *validation);
 
+/* validation_create in steps, for a caller that has the runs anyway. validation_begin may end the
+ * ensemble's window earlier. Each of its replicas is then watched, in order, with the proceedings
+ * as the context. validation_finish frees those.
+ */
+struct proceedings *validation_begin(struct ensemble *ensemble);
+replica_visitor validation_watch;
+struct validation *validation_finish(struct proceedings *proceedings);
+
 const char *trust_name(enum trust trust);     /* "good" */
 const char *cause_name(enum cause_kind kind); /* "drain" */
 

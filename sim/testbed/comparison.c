@@ -3,7 +3,6 @@
 #include <gsl/gsl_cdf.h>
 
 #include "sim/crew.h"
-#include "sim/replicas.h"
 
 /* A change below this share of the baseline is none, however sure. */
 #define SMALLEST_CHANGE 0.01
@@ -19,12 +18,14 @@ struct contest {
     struct tally *tallies; /* For each variant, one for each of those. */
     double *baseline;      /* The first variant's score, under the present seed. */
     const double *known;   /* An earlier comparison's baseline_scores, if they hold; or NULL. */
+    const struct onlooker *onlooker;
     struct notes *notes;
     double began_s;
 };
 
 struct scored {
     double *score;
+    struct run *run; /* Kept only for the onlooker. */
     struct notes notes;
 };
 
@@ -37,20 +38,25 @@ static void *play(void *context, size_t task)
 {
     const struct contest *contest = context;
     const struct comparison *comparison = contest->comparison;
-    struct scored *scored = xcalloc(1, sizeof *scored);
+    const struct variant *variant = &comparison->variants[task % comparison->variant_count];
     size_t replica = task / comparison->variant_count;
-    size_t variant = task % comparison->variant_count;
+    bool is_baseline = variant == comparison->variants;
+    struct scored *scored = xcalloc(1, sizeof *scored);
 
-    if (variant == 0 && contest->known) {
-        scored->score = xcalloc(contest->cells, sizeof *scored->score);
-        memcpy(scored->score, contest->known + replica * contest->cells,
-               contest->cells * sizeof *scored->score);
+    if (is_baseline && contest->known) {
+        scored->score = xmemdup(contest->known + replica * contest->cells,
+                                contest->cells * sizeof *scored->score);
         return scored;
     }
-    /* Later replicas would only say the same with other counts. */
-    scored->score =
-        score_run(&comparison->variants[variant], &comparison->scoring,
-                  comparison->study->first_seed + replica, replica == 0 ? &scored->notes : NULL);
+
+    struct run *run = score_simulate(variant, &comparison->scoring,
+                                     comparison->study->first_seed + replica, &scored->notes);
+
+    scored->score = score_of(variant, &comparison->scoring, run);
+    if (is_baseline && contest->onlooker)
+        scored->run = run;
+    else
+        run_destroy(run);
     return scored;
 }
 
@@ -80,7 +86,14 @@ static bool take(void *context, size_t task, void *result)
         spread_add(&tallies[cell].value, scored->score[cell]);
         spread_add(&tallies[cell].change, scored->score[cell] - contest->baseline[cell]);
     }
-    notes_add_new(contest->notes, &scored->notes);
+    /* Later replicas would only say the same with other counts. */
+    if (task < comparison->variant_count)
+        notes_add_new(contest->notes, &scored->notes);
+    if (scored->run) {
+        notes_add_new(contest->onlooker->notes, &scored->notes);
+        contest->onlooker->visit(contest->onlooker->context, scored->run);
+        run_destroy(scored->run);
+    }
     notes_clear(&scored->notes);
     free(scored->score);
     free(scored);
@@ -180,9 +193,10 @@ static void gather_users(struct comparison *comparison)
     comparison->scoring.names = &comparison->users;
 }
 
+/* Of `contest` it takes `known`, `onlooker` and `notes`. */
 static struct comparison *compare(const struct study *study, const struct scoring *scoring,
-                                  const struct variant *variants, size_t count, const double *known,
-                                  struct notes *notes)
+                                  const struct variant *variants, size_t count,
+                                  struct contest contest)
 {
     struct comparison *comparison = xcalloc(1, sizeof *comparison);
 
@@ -192,18 +206,20 @@ static struct comparison *compare(const struct study *study, const struct scorin
         gather_users(comparison);
 
     size_t width = scoring_width(&comparison->scoring);
-    struct contest contest = {comparison, (scoring->periods + 1) * width, .known = known,
-                              .notes = notes, .began_s = study_clock_s()};
+    size_t rows = scoring->periods + 1;
+    /* Whole runs are too large for many to wait their turn. */
+    size_t slack = contest.onlooker ? 1 : CREW_SLACK;
 
     comparison->judgements = xcalloc(count * width, sizeof *comparison->judgements);
-    comparison->baseline_scores = xcalloc(study->replicas * (scoring->periods + 1) * METRIC_COUNT,
-                                          sizeof *comparison->baseline_scores);
+    comparison->baseline_scores = xcalloc(study->replicas * rows * METRIC_COUNT, sizeof(double));
+    contest.comparison = comparison;
+    contest.cells = rows * width;
+    contest.began_s = study_clock_s();
     contest.tallies = xcalloc(count * contest.cells, sizeof *contest.tallies);
     contest.baseline = xcalloc(contest.cells, sizeof *contest.baseline);
     for (size_t i = 0; i < count * contest.cells; i++)
         contest.tallies[i] = (struct tally){SPREAD_EMPTY, SPREAD_EMPTY};
-    crew_run(
-        &(struct crew){count * study->replicas, study->threads, CREW_SLACK, play, take, &contest});
+    crew_run(&(struct crew){count * study->replicas, study->threads, slack, play, take, &contest});
     for (size_t i = 0; i < count * width; i++)
         comparison->judgements[i] = judge(&contest, i / width, i % width);
     free(contest.tallies);
@@ -212,9 +228,11 @@ static struct comparison *compare(const struct study *study, const struct scorin
 }
 
 struct comparison *comparison_run(const struct study *study, const struct scoring *scoring,
-                                  const struct variant *variants, size_t count, struct notes *notes)
+                                  const struct variant *variants, size_t count,
+                                  const struct onlooker *onlooker, struct notes *notes)
 {
-    return compare(study, scoring, variants, count, NULL, notes);
+    return compare(study, scoring, variants, count,
+                   (struct contest){.onlooker = onlooker, .notes = notes});
 }
 
 struct comparison *comparison_follow_up(const struct comparison *earlier,
@@ -226,7 +244,7 @@ struct comparison *comparison_follow_up(const struct comparison *earlier,
 
     scoring.users = 0;
     return compare(earlier->study, &scoring, variants, count,
-                   is_known ? earlier->baseline_scores : NULL, NULL);
+                   (struct contest){.known = is_known ? earlier->baseline_scores : NULL});
 }
 
 void comparison_destroy(struct comparison *comparison)

@@ -1,6 +1,7 @@
 /* A comparison: variants on the same seeds, each judged against the first. */
 #pragma once
 
+#include "sim/replicas.h"
 #include "sim/testbed/score.h"
 
 /* High, since a comparison judges many metrics and users at once. */
@@ -50,11 +51,19 @@ struct comparison {
     double *baseline_scores;      /* For each replica, without the figures by user. */
 };
 
-/* Borrows the study and the variants. Memory grows by under 2 kB a replica. */
+/* Is shown the baseline's runs and their notes, as by replicas_run, and so need not repeat them. */
+struct onlooker {
+    replica_visitor *visit;
+    void *context;
+    struct notes *notes;
+};
+
+/* Borrows the study and the variants. `onlooker` may be NULL. Memory grows by under 2 kB a replica.
+ */
 NEVER_NULL struct comparison *comparison_run(const struct study *study,
                                              const struct scoring *scoring,
                                              const struct variant *variants, size_t count,
-                                             struct notes *notes);
+                                             const struct onlooker *onlooker, struct notes *notes);
 
 /* Compares other variants on the same seeds and periods, without figures by user. If the baseline
  * has the very site and workload of the earlier one, it is not simulated again.

@@ -263,12 +263,16 @@ static uint32_t *map_users(const struct intern *own, const struct intern *scored
     return ids;
 }
 
-double *score_run(const struct variant *variant, const struct scoring *scoring, uint64_t seed,
-                  struct notes *notes)
+struct run *score_simulate(const struct variant *variant, const struct scoring *scoring,
+                           uint64_t seed, struct notes *notes)
 {
-    struct run *run =
-        run_simulate(variant->site, variant->workload,
-                     &(struct run_options){.seed = seed, .window = scoring->window}, notes);
+    return run_simulate(variant->site, variant->workload,
+                        &(struct run_options){.seed = seed, .window = scoring->window}, notes);
+}
+
+double *score_of(const struct variant *variant, const struct scoring *scoring,
+                 const struct run *run)
+{
     struct results results = {variant->workload, &run->history, variant->site, run,
                               scoring->window};
     struct sheet sheet = {.scoring = scoring,
@@ -297,6 +301,15 @@ double *score_run(const struct variant *variant, const struct scoring *scoring, 
     free(sheet.fates.items);
     free(sheet.is_light);
     free(sheet.scored_as);
+    return rows;
+}
+
+double *score_run(const struct variant *variant, const struct scoring *scoring, uint64_t seed,
+                  struct notes *notes)
+{
+    struct run *run = score_simulate(variant, scoring, seed, notes);
+    double *rows = score_of(variant, scoring, run);
+
     run_destroy(run);
     return rows;
 }

@@ -50,3 +50,9 @@ static inline size_t user_column(uint32_t user, enum user_figure figure)
  */
 NEVER_NULL double *score_run(const struct variant *variant, const struct scoring *scoring,
                              uint64_t seed, struct notes *notes);
+
+/* The two halves of that, for a caller with another use for the run. */
+struct run *score_simulate(const struct variant *variant, const struct scoring *scoring,
+                           uint64_t seed, struct notes *notes);
+NEVER_NULL double *score_of(const struct variant *variant, const struct scoring *scoring,
+                            const struct run *run);

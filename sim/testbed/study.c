@@ -23,6 +23,15 @@ void study_clear(struct study *study)
     *study = (struct study){0};
 }
 
+struct ensemble study_ensemble(const struct study *study, const struct site *site)
+{
+    return (struct ensemble){site,
+                             study->workload,
+                             {study->first_seed, .window = study->window},
+                             study->replicas,
+                             study->threads};
+}
+
 double study_clock_s(void)
 {
     struct timespec now;

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "sim/run.h"
+#include "sim/replicas.h"
 #include "sim/testbed/dimension.h"
 
 /* A site under a policy. As YAML, so that each variant gets a copy of its own. */
@@ -38,6 +38,9 @@ double study_clock_s(void);
 void study_report(const struct study *study, size_t done, size_t runs, double began_s);
 
 void study_clear(struct study *study);
+
+/* The study's jobs, window and seeds, on a site that need not be one of its own. */
+struct ensemble study_ensemble(const struct study *study, const struct site *site);
 
 /* A basis, and a value for some keys. */
 struct point {

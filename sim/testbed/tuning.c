@@ -215,7 +215,7 @@ static void recheck(struct tuning *tuning, struct notes *notes)
     double jobs = 0;
 
     scoring_divide(&scoring);
-    tuning->recheck = comparison_run(study, &scoring, tuning->variants, 2, notes);
+    tuning->recheck = comparison_run(study, &scoring, tuning->variants, 2, NULL, notes);
     for (size_t i = 0; i < 2 * (size_t)METRIC_COUNT; i++)
         means[i / METRIC_COUNT][i % METRIC_COUNT] =
             comparison_at(tuning->recheck, i / METRIC_COUNT, i % METRIC_COUNT)->value.mean;

@@ -1,4 +1,5 @@
 /* What evenq report says, from each kind of input. */
+#include "base/memory.h"
 #include "tests/report/inputs.h"
 
 TestSuite(report, .init = write_inputs);
@@ -57,6 +58,45 @@ Test(report, a_comparison_tells_its_story_in_order_and_ends_in_slurms_lines)
                                  NULL};
 
     expect_in_order(report_of(RECORDING_ON_ITS_SITE " --policy fairshare --replicas 4"), parts);
+}
+
+static const char *model_section_of(const char *inputs, const char *variants)
+{
+    output_of(run_evenq("report %s %s --replicas 3 -o report.html", inputs, variants));
+    return output_of(run_shell("sed -n '/id=\"model\"/,/<figure>/p' report.html"));
+}
+
+/* Only in the first do the baseline's runs serve for the validation too. */
+Test(report, the_validation_is_the_same_whatever_is_compared)
+{
+    const char *const variants[] = {"--policy fairshare", "--policy easy --policy site",
+                                    "--vary demand=0.7,1", "--vary limits.user_gpus=8,unlimited"};
+    const char *alone = model_section_of(RECORDING_ON_ITS_SITE, "");
+
+    EXPECT_HAS(alone, "Range of the replicas");
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        cr_expect_str_eq(model_section_of(RECORDING_ON_ITS_SITE, variants[i]), alone, "%s",
+                         variants[i]);
+}
+
+/* A comparison plays on, into an outage that the history never saw. */
+Test(report, the_validation_stops_where_the_export_did_whatever_is_compared)
+{
+    const char *inputs = "caught.txt --site site.yaml";
+
+    scratch_file("site.yaml",
+                 "nodes:\n  n1: {cpus: 8, gpus: a100:4}\n  n2: {cpus: 1, gpus: a100:1}\n"
+                 "outages: [{nodes: n2, from: 2023-11-14T22:18, for: 1m}]\n");
+    scratch_file("caught.txt",
+                 "JobID|User|Submit|Start|End|Timelimit|State|ReqTRES\n"
+                 "1|ana|1700000000|1700000000|1700000100|10:00|COMPLETED|cpu=1,gres/gpu=4\n"
+                 "2|ana|1700000010|1700000100|Unknown|10:00|RUNNING|cpu=1,gres/gpu=4\n"
+                 "3|ben|1700000200|Unknown|Unknown|10:00|PENDING|cpu=1,gres/gpu=4\n");
+
+    const char *alone = model_section_of(inputs, "");
+
+    EXPECT_HAS(alone, "Range of the replicas");
+    cr_expect_str_eq(model_section_of(inputs, "--policy fairshare"), alone);
 }
 
 Test(report, a_variant_that_drops_jobs_is_not_featured_and_no_gain_is_no_advice)

@@ -34,6 +34,18 @@ enum status compared_load(const struct options *options, struct compared *compar
                : status;
 }
 
+enum status compared_load_several(const struct options *options, struct compared *compared,
+                                  struct notes *notes, struct error *err)
+{
+    enum status status = compared_load(options, compared, notes, err);
+
+    if (status != STATUS_DONE || compared->variants.count > 1)
+        return status;
+    error_set(err, "there is nothing to compare with");
+    error_hint(err, "add --policy fairshare, or --vary KEY=A,B");
+    return STATUS_USAGE;
+}
+
 void compared_run(struct compared *compared, const struct onlooker *onlooker, struct notes *notes)
 {
     const struct study *study = &compared->study;
@@ -42,6 +54,10 @@ void compared_run(struct compared *compared, const struct onlooker *onlooker, st
     scoring.users = intern_count(&study->workload->users);
     compared->comparison = comparison_run(study, &scoring, compared->variants.items,
                                           compared->variants.count, onlooker, notes);
+}
+
+void compared_find_lacks(struct compared *compared)
+{
     if (compared->own)
         mechanics_check(compared->comparison, compared->own);
 }
@@ -82,15 +98,11 @@ static enum status run_compare(const struct options *options, struct notes *note
                                struct error *err)
 {
     struct compared compared;
-    enum status status = compared_load(options, &compared, notes, err);
+    enum status status = compared_load_several(options, &compared, notes, err);
 
-    if (status == STATUS_DONE && compared.variants.count < 2) {
-        error_set(err, "there is nothing to compare with");
-        error_hint(err, "add --policy fairshare, or --vary KEY=A,B");
-        status = STATUS_USAGE;
-    }
     if (status == STATUS_DONE) {
         compared_run(&compared, NULL, notes);
+        compared_find_lacks(&compared);
         print_notes(notes);
         if (options->json)
             print_json(comparison_to_json(compared.comparison));

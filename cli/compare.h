@@ -20,6 +20,13 @@ struct compared {
 enum status compared_load(const struct options *options, struct compared *compared,
                           struct notes *notes, struct error *err);
 
-/* Fills `comparison`. `onlooker` may be NULL. */
+/* The same, where just one variant is a usage error. */
+enum status compared_load_several(const struct options *options, struct compared *compared,
+                                  struct notes *notes, struct error *err);
+
+/* Fills `comparison`, but for its `lacks`. `onlooker` may be NULL. */
 void compared_run(struct compared *compared, const struct onlooker *onlooker, struct notes *notes);
+
+/* Fills those too, which takes more simulations. Only a finding in words tells of them. */
+void compared_find_lacks(struct compared *compared);
 void compared_clear(struct compared *compared);

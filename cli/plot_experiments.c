@@ -146,15 +146,10 @@ enum status plot_load_comparison(const struct options *options, struct plot_subj
         return STATUS_USAGE;
 
     struct compared *compared = &experiment->compared;
-    enum status status = compared_load(options, compared, notes, err);
+    enum status status = compared_load_several(options, compared, notes, err);
 
     if (status != STATUS_DONE)
         return status;
-    if (compared->variants.count < 2) {
-        error_set(err, "there is nothing to compare with");
-        error_hint(err, "add --policy fairshare, or --vary KEY=A,B");
-        return STATUS_USAGE;
-    }
 
     struct inputs inputs = {compared->study.workload, compared->variants.items[0].site,
                             compared->study.window};

@@ -100,6 +100,7 @@ static void compare(struct dossier *dossier, const struct onlooker *onlooker, st
     if (dossier->compared.variants.count < 2)
         return;
     compared_run(&dossier->compared, onlooker, notes);
+    compared_find_lacks(&dossier->compared);
     dossier->featured = choose_featured(dossier->compared.comparison);
 }
 

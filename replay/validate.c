@@ -131,11 +131,14 @@ struct proceedings *validation_begin(struct ensemble *ensemble)
                     .validation = validation},
         .window = window_within_export(&workload->recorded, ensemble->first.window),
     };
-    inquiry->recorded = course_of(proceedings, NULL);
+
+    struct course recorded = course_of(proceedings, NULL);
+
+    inquiry->recorded = recorded;
     validation->workload = workload;
     validation->replicas = ensemble->count;
-    validation->span = inquiry->recorded.summary->span;
-    validation->resource = inquiry->recorded.summary->share_of;
+    validation->span = recorded.summary->span;
+    validation->resource = recorded.summary->share_of;
     list_jobs(inquiry);
     set_time_scales(inquiry);
 

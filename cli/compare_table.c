@@ -128,19 +128,18 @@ void compare_table_print(const struct comparison *comparison, size_t variant)
 
 void compare_table_print_overview(const struct comparison *comparison)
 {
-    static const enum metric shown[] = {METRIC_WAIT_MEAN, METRIC_WAIT_P95, METRIC_UTILIZATION,
-                                        METRIC_UNSTARTED, METRIC_KILLED,   METRIC_LOST_HOURS};
     struct table table = {.alignment = "lrrrrrrl"};
 
     table_add_all(&table, "", "mean wait", "p95 wait", "utilization", "unstarted", "killed",
                   "hours lost", "mean wait is", NULL);
     for (size_t variant = 0; variant < comparison->variant_count; variant++) {
         table_add(&table, "%s", comparison->variants[variant].name);
-        for (size_t i = 0; i < COUNT_OF(shown); i++)
-            table_add(&table, "%s",
-                      metric_say(METRICS[shown[i]].unit,
-                                 comparison_at(comparison, variant, shown[i])->value.mean)
-                          .text);
+        for (size_t i = 0; i < COUNT_OF(OVERVIEW_METRICS); i++)
+            table_add(
+                &table, "%s",
+                metric_say(METRICS[OVERVIEW_METRICS[i]].unit,
+                           comparison_at(comparison, variant, OVERVIEW_METRICS[i])->value.mean)
+                    .text);
         table_add(&table, "%s",
                   variant
                       ? verdict_name(comparison_at(comparison, variant, METRIC_WAIT_MEAN)->verdict)

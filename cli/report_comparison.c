@@ -7,20 +7,18 @@
 
 static void add_overview(struct writer *writer, const struct comparison *comparison)
 {
-    static const enum metric shown[] = {METRIC_WAIT_MEAN, METRIC_WAIT_P95, METRIC_UTILIZATION,
-                                        METRIC_UNSTARTED, METRIC_KILLED,   METRIC_LOST_HOURS};
     struct page *page = writer->page;
 
     page_table(page, "variants", "lrrrrrrl");
     page_cell(page, "Variant");
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
-        page_cell(page, metric_title(shown[i]).text);
+    for (size_t i = 0; i < COUNT_OF(OVERVIEW_METRICS); i++)
+        page_cell(page, metric_title(OVERVIEW_METRICS[i]).text);
     page_cell(page, "Mean wait is");
     for (size_t variant = 0; variant < comparison->variant_count; variant++) {
         page_cell(page, comparison->variants[variant].name);
-        for (size_t i = 0; i < COUNT_OF(shown); i++)
-            report_metric(writer, METRICS[shown[i]].unit,
-                          comparison_at(comparison, variant, shown[i])->value.mean);
+        for (size_t i = 0; i < COUNT_OF(OVERVIEW_METRICS); i++)
+            report_metric(writer, METRICS[OVERVIEW_METRICS[i]].unit,
+                          comparison_at(comparison, variant, OVERVIEW_METRICS[i])->value.mean);
         if (variant)
             report_verdict(writer, comparison_at(comparison, variant, METRIC_WAIT_MEAN));
         else

@@ -55,8 +55,6 @@ static void print_points(struct sweep_file *file, int64_t runs)
 
 static void print_best(struct sweep_file *file, int64_t runs)
 {
-    static const enum metric shown[] = {METRIC_WAIT_MEAN, METRIC_WAIT_P95, METRIC_UTILIZATION,
-                                        METRIC_UNSTARTED, METRIC_KILLED,   METRIC_LOST_HOURS};
     int64_t points = sweep_file_number(file, "SELECT count(*) FROM points");
     sqlite3_stmt *row = sweep_file_query(
         file, "SELECT * FROM results ORDER BY wait_mean_s NULLS LAST, point LIMIT %d", ROWS_SHOWN);
@@ -68,9 +66,11 @@ static void print_best(struct sweep_file *file, int64_t runs)
                   "hours lost", NULL);
     while (sweep_file_row(file, row)) {
         table_add(&table, "%s", name_at(row, 2));
-        for (size_t i = 0; i < COUNT_OF(shown); i++)
-            table_add(&table, "%s",
-                      metric_say(METRICS[shown[i]].unit, metric_at(row, shown[i])).text);
+        for (size_t i = 0; i < COUNT_OF(OVERVIEW_METRICS); i++)
+            table_add(
+                &table, "%s",
+                metric_say(METRICS[OVERVIEW_METRICS[i]].unit, metric_at(row, OVERVIEW_METRICS[i]))
+                    .text);
     }
     table_flush(&table);
     printf("\nThe best of many is partly luck: check it with evenq compare, or use evenq tune.\n");

@@ -41,6 +41,11 @@ struct metric_info {
 
 extern const struct metric_info METRICS[METRIC_COUNT];
 
+/* The columns of a table that has a row for each variant. */
+static const enum metric OVERVIEW_METRICS[] = {METRIC_WAIT_MEAN,   METRIC_WAIT_P95,
+                                               METRIC_UTILIZATION, METRIC_UNSTARTED,
+                                               METRIC_KILLED,      METRIC_LOST_HOURS};
+
 /* The error suggests the nearest key. */
 bool metric_find(const char *key, enum metric *metric, struct error *err);
 

@@ -48,6 +48,14 @@ void scoring_divide(struct scoring *scoring)
     scoring->period_s = weeks_each * WEEK_S;
 }
 
+struct scoring scoring_of_study(const struct study *study)
+{
+    struct scoring scoring = {.window = study->window, .arrivals = study_arrivals(study)};
+
+    scoring_divide(&scoring);
+    return scoring;
+}
+
 /* The last takes what is left over. */
 static struct time_range period_range(const struct scoring *scoring, size_t period)
 {
@@ -238,7 +246,7 @@ static void read_summary(struct sheet *sheet, struct results results, double *ro
 
     struct summary *summary = summary_create(&results);
 
-    sheet->resource = summary->share_of;
+    sheet->resource = sheet->scoring->counts_only_gpus ? RESOURCE_GPUS : summary->share_of;
     sheet->is_light = xcalloc(intern_count(&sheet->workload->users), sizeof *sheet->is_light);
     ARRAY_EACH (user, summary->users)
         sheet->is_light[intern_find_text(&sheet->workload->users, user->name)] = user->is_light;
@@ -255,12 +263,16 @@ static uint32_t *map_users(const struct intern *own, const struct intern *scored
     return ids;
 }
 
-double *score_run(const struct variant *variant, const struct scoring *scoring, uint64_t seed,
-                  struct notes *notes)
+struct run *score_simulate(const struct variant *variant, const struct scoring *scoring,
+                           uint64_t seed, struct notes *notes)
 {
-    struct run *run =
-        run_simulate(variant->site, variant->workload,
-                     &(struct run_options){.seed = seed, .window = scoring->window}, notes);
+    return run_simulate(variant->site, variant->workload,
+                        &(struct run_options){.seed = seed, .window = scoring->window}, notes);
+}
+
+double *score_of(const struct variant *variant, const struct scoring *scoring,
+                 const struct run *run)
+{
     struct results results = {variant->workload, &run->history, variant->site, run,
                               scoring->window};
     struct sheet sheet = {.scoring = scoring,
@@ -289,6 +301,15 @@ double *score_run(const struct variant *variant, const struct scoring *scoring, 
     free(sheet.fates.items);
     free(sheet.is_light);
     free(sheet.scored_as);
+    return rows;
+}
+
+double *score_run(const struct variant *variant, const struct scoring *scoring, uint64_t seed,
+                  struct notes *notes)
+{
+    struct run *run = score_simulate(variant, scoring, seed, notes);
+    double *rows = score_of(variant, scoring, run);
+
     run_destroy(run);
     return rows;
 }

@@ -19,6 +19,7 @@ struct scoring {
     struct window window;       /* Of the run. */
     struct time_range arrivals; /* Utilization is of this time, which the periods divide. */
     bool leaves_out_earlier;    /* Jobs submitted before `arrivals` run, but do not count. */
+    bool counts_only_gpus;      /* Else hours and utilization are of CPUs where no GPU was used. */
     size_t users;               /* 0 for no figures by user. */
     /* Of those users, where they are more than a workload's own; else NULL. */
     const struct intern *names;
@@ -30,6 +31,9 @@ struct scoring {
 
 /* Divides `arrivals` into periods of whole weeks, if it is long enough. */
 void scoring_divide(struct scoring *scoring);
+
+/* Of all the study's jobs, divided, and with no figures by user. */
+struct scoring scoring_of_study(const struct study *study);
 
 static inline size_t scoring_width(const struct scoring *scoring)
 {
@@ -46,3 +50,9 @@ static inline size_t user_column(uint32_t user, enum user_figure figure)
  */
 NEVER_NULL double *score_run(const struct variant *variant, const struct scoring *scoring,
                              uint64_t seed, struct notes *notes);
+
+/* The two halves of that, for a caller with another use for the run. */
+struct run *score_simulate(const struct variant *variant, const struct scoring *scoring,
+                           uint64_t seed, struct notes *notes);
+NEVER_NULL double *score_of(const struct variant *variant, const struct scoring *scoring,
+                            const struct run *run);

@@ -24,6 +24,7 @@ static void group_by_job(struct history *history)
     uint32_t *places = xcalloc(history->attempts.count, sizeof *places);
     id_list firsts = {0};
 
+    ARRAY_RESERVE(firsts, history->attempts.count);
     ARRAY_EACH (attempt, history->attempts) {
         ARRAY_EXTEND(firsts, (size_t)attempt->job + 2);
         firsts.items[attempt->job + 1]++;

@@ -253,7 +253,7 @@ static struct job *take_follower(struct queue *queue)
     return job;
 }
 
-struct job *queue_next(struct queue *queue, const struct queue_filter *filter)
+struct job *queue_merge_next(struct queue *queue, const struct queue_filter *filter)
 {
     struct lane *best = NULL;
     const struct position *first =

@@ -85,10 +85,22 @@ struct queue_filter {
 #define QUEUE_WHOLE ((struct queue_filter){{true, true}, SIEVE_OPEN})
 #define QUEUE_FOLLOWERS ((struct queue_filter){{false, false}, SIEVE_OPEN})
 
+struct job *queue_merge_next(struct queue *queue, const struct queue_filter *filter);
+
 /* The next job of the walk, or NULL. The rest of its class is left out, unless the caller hands the
  * job's `next` to queue_follow.
  */
-struct job *queue_next(struct queue *queue, const struct queue_filter *filter);
+static inline struct job *queue_next(struct queue *queue, const struct queue_filter *filter)
+{
+    struct lane *lane = &queue->lanes[LANE_REGULAR];
+
+    if (!filter->takes[LANE_REGULAR] || filter->takes[LANE_BESTEFFORT] || queue->latest.job ||
+        queue->followers.count > 0)
+        return queue_merge_next(queue, filter);
+    lane->next = lane_find(lane, lane->next, filter->sieve);
+    return lane->next < lane->classes.count ? lane->classes.items[lane->next++]->jobs.first : NULL;
+}
+
 void queue_follow(struct queue *queue, struct job *job);
 
 /* Brings into the walk a class that its filter leaves out. */

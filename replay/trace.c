@@ -220,7 +220,7 @@ static bool finish(struct trace *trace, struct error *err)
     }
     if (form.family != FAMILY_LEDGER)
         workload_finish(reading->workload);
-    if (!reading->workload->gpus_unknown) {
+    if (!reading->workload->gpus_unknown && !is_format(form, FORMAT_SWF)) {
         ARRAY_EACH (job, reading->workload->jobs)
             job->flags &= (uint16_t)~JOB_NO_GPUS;
     }

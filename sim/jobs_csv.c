@@ -3,7 +3,6 @@
  */
 #include "sim/jobs_csv.h"
 
-#include <endian.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -11,12 +10,15 @@
 
 #define BUFFER_SIZE ((size_t)256 * 1024)
 #define DIGITS_MAX 20
-#define GROUP 100000000 /* Numbers are written eight digits at a time. */
+/* Numbers are written so many digits at a time. */
+#define GROUP_DIGITS 4
+#define GROUP_END 10000
 
 struct writer {
     FILE *stream;
     char *buffer;
     size_t used;
+    char groups[GROUP_END * GROUP_DIGITS]; /* "0000", "0001" and so on. */
 };
 
 /* Finished cells, each followed by its separator. */
@@ -49,39 +51,29 @@ static inline void put_piece(struct writer *writer, const piece_list *pieces, ui
     put_bytes(writer, pieces->items[id].text, pieces->items[id].length);
 }
 
-/* The eight digits of a number below GROUP, one to a byte, with the first in the lowest. Each step
- * divides all parts at once, by 100 and then by 10, through a multiplication and a shift.
- */
-static inline uint64_t digits_of(uint32_t group)
+static void list_groups(struct writer *writer)
 {
-    uint64_t parts = group / 10000 | (uint64_t)(group % 10000) << 32;
-    uint64_t upper = parts * 10486 >> 20 & 0x7f0000007fU;
-
-    parts = upper | (parts - 100 * upper) << 16;
-    upper = parts * 103 >> 10 & 0xf000f000f000fU;
-    return upper | (parts - 10 * upper) << 8;
-}
-
-/* Returns the end of the digits. Always writes eight bytes. */
-static inline char *write_group(char *at, uint32_t group, bool keeps_zeros)
-{
-    uint64_t digits = digits_of(group);
-    uint32_t zeros = keeps_zeros ? 0 : lowest_bit(digits | bit(56)) / 8;
-    uint64_t text = htole64((digits | 0x3030303030303030U) >> 8 * zeros);
-
-    memcpy(at, &text, sizeof text);
-    return at + sizeof text - zeros;
-}
-
-static inline char *write_number(char *at, uint64_t value)
-{
-    if (value < 10) {
-        *at = (char)('0' + value);
-        return at + 1;
+    for (int value = 0; value < GROUP_END; value++) {
+        for (int i = GROUP_DIGITS, rest = value; i-- > 0; rest /= 10)
+            writer->groups[value * GROUP_DIGITS + i] = (char)('0' + rest % 10);
     }
-    return value < GROUP
-               ? write_group(at, (uint32_t)value, false)
-               : write_group(write_number(at, value / GROUP), (uint32_t)(value % GROUP), true);
+}
+
+/* Returns the end of the digits. May write up to three bytes beyond it. */
+static inline char *write_number(const char *groups, char *at, uint64_t value)
+{
+    uint64_t lower[DIGITS_MAX / GROUP_DIGITS];
+    size_t count = 0;
+
+    for (; value >= GROUP_END; value /= GROUP_END)
+        lower[count++] = value % GROUP_END;
+
+    size_t zeros = (size_t)(value < 1000) + (value < 100) + (value < 10);
+
+    memcpy(at, groups + value * GROUP_DIGITS + zeros, GROUP_DIGITS);
+    for (at += GROUP_DIGITS - zeros; count > 0; at += GROUP_DIGITS)
+        memcpy(at, groups + lower[--count] * GROUP_DIGITS, GROUP_DIGITS);
+    return at;
 }
 
 /* A cell and its comma. TIME_NONE, like any negative number, leaves the cell empty. */
@@ -91,7 +83,7 @@ static inline void put_number(struct writer *writer, int64_t number)
         flush(writer);
 
     char *cell = writer->buffer + writer->used;
-    char *end = number < 0 ? cell : write_number(cell, (uint64_t)number);
+    char *end = number < 0 ? cell : write_number(writer->groups, cell, (uint64_t)number);
 
     *end = ',';
     writer->used += (size_t)(end - cell) + 1;
@@ -162,6 +154,7 @@ void jobs_csv_write(FILE *stream, const struct workload *workload, const struct 
     piece_list gpuless_holdings = {0}; /* The same, for jobs whose source does not tell GPUs. */
     piece_list states = {0};
 
+    list_groups(&writer);
     for (uint32_t id = 0; id < intern_count(&workload->users); id++)
         add_piece(&users, text_cell(intern_text(&workload->users, id)));
     for (uint32_t id = 0; id < intern_count(&history->holdings); id++) {

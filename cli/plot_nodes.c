@@ -140,16 +140,33 @@ static void shade_cards(struct snapshot *snapshot, const char *const *hatch_name
     }
 }
 
-static struct card *blank_cards(const struct site *site)
+/* OAR's jobs hold none, and empty meters would say that memory is free. */
+static bool any_holds_memory(const struct plot_subject *subject)
 {
+    ARRAY_EACH (run, subject->runs) {
+        const struct intern *holdings = &run->of.history->holdings;
+
+        for (uint32_t id = 0; id < intern_count(holdings); id++) {
+            if (holding_amount(intern_bytes(holdings, id), RESOURCE_MEM_MIB) > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static struct card *blank_cards(const struct plot_subject *subject)
+{
+    const struct site *site = subject->site;
+    bool shows_memory = any_holds_memory(subject);
     struct card *cards = xcalloc(site->nodes.count, sizeof *cards);
 
     for (size_t i = 0; i < site->nodes.count; i++) {
         const struct node *node = &site->nodes.items[i];
 
-        cards[i] = (struct card){node->name, devices_types_text(site, node),
-                                 .meters = {{.capacity = (double)node->cpus},
-                                            {.capacity = (double)node->mem_mib / 1024}}};
+        cards[i] = (struct card){
+            node->name, devices_types_text(site, node),
+            .meters = {{.capacity = (double)node->cpus},
+                       {.capacity = shows_memory ? (double)node->mem_mib / 1024 : 0}}};
         for (size_t gpu = 0; gpu < node->devices.count; gpu++)
             ARRAY_PUSH(cards[i].cells, (struct card_cell){.group = CARD_FREE});
     }
@@ -209,7 +226,7 @@ struct picture *plot_nodes(const struct plot_subject *subject, enum picture_form
 
     sheet_heading(&sheet, "run,time,node,gpus,cpus,mem_mib," ATTEMPT_COLUMNS ",state");
     ARRAY_EACH (run, subject->runs) {
-        struct snapshot snapshot = {run, &users, instant, blank_cards(subject->site), 0, &sheet};
+        struct snapshot snapshot = {run, &users, instant, blank_cards(subject), 0, &sheet};
 
         devices_add_doubts(&doubts, series_seats(&run->of, add_holder, &snapshot));
         shade_cards(&snapshot, chart.hatch_names);

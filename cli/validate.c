@@ -21,10 +21,6 @@ static void print_validation(const struct options *options, const struct inputs 
                                 .count = replicas};
     struct validation *validation = validation_create(&ensemble, notes);
 
-    if (inputs->workload->is_simulated)
-        notes_add(notes,
-                  "the trace is a stored simulation, so the model is set beside itself and the "
-                  "verdict says nothing of a real cluster; give the scheduler's own export");
     print_notes(notes);
     if (options->json)
         print_json(validation_to_json(validation));

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/times.h"
@@ -91,7 +92,25 @@ double ticks_round_duration(double seconds)
     return ceil(seconds / DAY_S) * DAY_S;
 }
 
-/* Nobody reads "1,455 min" at a glance, so large counts are spelt as in a table: "1d15m". */
+static void spell_in_all_units(struct tick *tick)
+{
+    double left_s = round(fabs(tick->value));
+    const char *before = tick->value < 0 ? "-" : "";
+
+    snprintf(tick->label, sizeof tick->label, "%s", left_s > 0 ? "" : "0");
+    for (size_t i = COUNT_OF(units); i-- > 0;) {
+        size_t length = strlen(tick->label);
+
+        if (left_s < units[i].seconds)
+            continue;
+        snprintf(tick->label + length, sizeof tick->label - length, "%s%.0f%s", before,
+                 floor(left_s / units[i].seconds), units[i].suffix);
+        left_s = fmod(left_s, units[i].seconds);
+        before = " ";
+    }
+}
+
+/* Nobody reads "1,455 min" at a glance, so that is "1 d 15 min". */
 static struct ticks multiples_of_unit(int count, size_t unit, double low, double high)
 {
     double unit_s = units[unit].seconds;
@@ -99,12 +118,8 @@ static struct ticks multiples_of_unit(int count, size_t unit, double low, double
 
     if (unit_s == DAY_S || fmax(-low, high) < PLAIN_COUNT_MAX * unit_s)
         return ticks;
-    for (struct tick *tick = ticks.items; tick < ticks.items + ticks.count; tick++) {
-        char text[TIME_TEXT_SIZE];
-
-        snprintf(tick->label, sizeof tick->label, "%s%.20s", tick->value < 0 ? "-" : "",
-                 tick->value == 0 ? "0" : duration_format(llround(fabs(tick->value)), text));
-    }
+    for (struct tick *tick = ticks.items; tick < ticks.items + ticks.count; tick++)
+        spell_in_all_units(tick);
     return ticks;
 }
 

@@ -169,6 +169,10 @@ struct validation *validation_create(const struct ensemble *ensemble, struct not
     struct ensemble bounded = *ensemble;
     struct proceedings *proceedings = validation_begin(&bounded);
 
+    if (ensemble->workload->is_simulated)
+        notes_add(notes,
+                  "the trace is a stored simulation, so the model is set beside itself, which "
+                  "says nothing of a real cluster; give the scheduler's own export");
     replicas_run(&bounded, validation_watch, proceedings, notes);
     return validation_finish(proceedings);
 }

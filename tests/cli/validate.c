@@ -189,5 +189,7 @@ Test(validate, a_stored_simulation_is_not_passed_off_as_a_history)
     output_of(run_evenq("simulate " RECORDING_ON_ITS_SITE " -o run.db"));
     output_of(run_evenq("history " RECORDING_ON_ITS_SITE " -o real.db"));
     EXPECT_HAS(run_evenq("validate run.db --replicas 1").err, "is a stored simulation");
+    EXPECT_HAS(run_evenq("plot validation run.db --replicas 2 -o v.svg").err,
+               "is a stored simulation");
     EXPECT_LACKS(run_evenq("validate real.db --replicas 1").err, "simulation");
 }

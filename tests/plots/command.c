@@ -264,3 +264,18 @@ Test(command, mistakes_are_named_and_leave_an_earlier_file_alone)
     }
     cr_expect_str_eq(file_text(old), "old");
 }
+
+static long height_of_nodes(const char *request)
+{
+    scratch_file("one.yaml", "format: 1\nname: one\nnodes:\n  n1: {cpus: 8, mem: 8G}\n");
+    scratch_file("one.csv", kept(xasprintf("submit,user,run,request\n0,ana,1h,%s\n", request)));
+
+    const char *svg = plotted("nodes one.csv --site one.yaml --policy fcfs -o one.svg", "one.svg");
+
+    return strtol(strstr(svg, "height=\"") + strlen("height=\""), NULL, 10);
+}
+
+Test(command, nodes_have_no_meter_of_memory_if_no_job_holds_any)
+{
+    cr_expect_lt(height_of_nodes("sbatch -c 2"), height_of_nodes("sbatch -c 2 --mem=1G"));
+}

@@ -41,6 +41,12 @@ elseif(EVENQ_RACES)
   add_link_options(-fsanitize=thread)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT EVENQ_TESTS)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  # An event passes through many short functions, and copies structs that it has just written field
+  # by field, on which a vector's load would stall.
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    add_compile_options(--param=max-inline-insns-auto=100 --param=max-inline-insns-single=300
+                        --param=large-stack-frame-growth=100000 -fno-tree-slp-vectorize)
+  endif()
 endif()
 
 # evenq_library(NAME [DEPENDENCY...]): a static library of the C files in the current folder.

@@ -245,6 +245,16 @@ static bool is_plain_word(const unsigned char *at)
     return !((word | (word - ones) | ((word ^ ones * '\r') - ones)) & ones * 0x80);
 }
 
+/* The same of a whole block. Without a branch, the compiler uses vectors. */
+static bool is_plain_block(const unsigned char *at, size_t size)
+{
+    unsigned char odd = 0;
+
+    for (size_t i = 0; i < size; i++)
+        odd |= (unsigned char)(((signed char)at[i] <= 0) | (at[i] == '\r'));
+    return !odd;
+}
+
 /* Moves `raw` to `text`, but for a last character that may be incomplete. */
 static void decode(struct input *input)
 {
@@ -256,6 +266,10 @@ static void decode(struct input *input)
 
     char *out = input->text.items + input->text.count;
 
+    if (is_utf8 && is_plain_block(at, input->raw_count)) {
+        out = mempcpy(out, at, input->raw_count);
+        at = end;
+    }
     while (end - at >= (input->ended ? 1 : CHARACTER_MAX)) {
         if (is_utf8 && end - at >= 8 && is_plain_word(at)) {
             for (; end - at >= 8 && is_plain_word(at); at += 8, out += 8)

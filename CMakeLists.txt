@@ -6,6 +6,7 @@ option(EVENQ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 option(EVENQ_FUZZ "Build the fuzzer (needs clang's libFuzzer)" OFF)
 option(EVENQ_WERROR "Make compiler warnings errors" OFF)
 option(EVENQ_RACES "Build with ThreadSanitizer, unless EVENQ_SANITIZE is on" OFF)
+option(EVENQ_PROFILE "Optimise a release by a training run, which takes a second build" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -39,6 +40,9 @@ if(EVENQ_SANITIZE)
 elseif(EVENQ_RACES)
   add_compile_options(-fsanitize=thread -O1 -g)
   add_link_options(-fsanitize=thread)
+elseif(EVENQ_COUNTS) # The training's tree; see cmake/profile.cmake.
+  add_compile_options(-fprofile-generate=${EVENQ_COUNTS} -fprofile-prefix-path=${PROJECT_BINARY_DIR})
+  add_link_options(-fprofile-generate)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT EVENQ_TESTS)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
   # An event passes through many short functions, and copies structs that it has just written field
@@ -46,6 +50,10 @@ elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT EVENQ_TESTS)
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     add_compile_options(--param=max-inline-insns-auto=100 --param=max-inline-insns-single=300
                         --param=large-stack-frame-growth=100000 -fno-tree-slp-vectorize)
+  endif()
+  if(EVENQ_PROFILE AND CMAKE_C_COMPILER_ID STREQUAL "GNU"
+     AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11 AND NOT CMAKE_CROSSCOMPILING)
+    include(cmake/profile.cmake)
   endif()
 endif()
 
@@ -59,6 +67,10 @@ endfunction()
 foreach(folder base policies policies/config workloads sim replay plots real cli)
   add_subdirectory(${folder})
 endforeach()
+
+if(COMMAND evenq_profile)
+  evenq_profile(evenq_base evenq_policies evenq_workloads evenq_sim evenq_replay)
+endif()
 
 add_custom_target(programs DEPENDS evenq evenqd evenqctl)
 add_subdirectory(packaging)

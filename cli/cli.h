@@ -96,6 +96,9 @@ const char *options_value(const struct options *options, const char *name);
 /* Every value of a flag, in the order given. The caller frees the items. */
 text_list options_values(const struct options *options, const char *name);
 
+/* A shallow copy whose `given` lacks one flag. The caller frees the items of that list. */
+struct options options_without(const struct options *options, const char *name);
+
 /* A flag's whole number. Where it is not given, `value` is kept. A failure is a usage error. */
 bool options_number(const struct options *options, const char *flag, int64_t least, int64_t most,
                     int64_t *value, struct error *err);

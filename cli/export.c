@@ -47,17 +47,12 @@ static bool read_runs(const struct options *options, struct study *study, struct
 static enum status load_own(const struct options *options, struct inputs *inputs,
                             struct notes *notes, struct error *err)
 {
-    struct options plain = *options;
+    /* To other commands, --to is the end of the window. */
+    struct options plain = options_without(options, "--to");
     enum status status;
 
-    /* To other commands, --to is the end of the window. */
     plain.policy = NULL;
     plain.sets = (text_list){0};
-    memset(&plain.given, 0, sizeof plain.given);
-    ARRAY_EACH (flag, options->given) {
-        if (strcmp(flag->name, "--to") != 0)
-            ARRAY_PUSH(plain.given, *flag);
-    }
     if (has_jobs(options) || !options->site) {
         status = inputs_load(&plain, inputs, notes, err);
     } else {

@@ -337,6 +337,18 @@ text_list options_values(const struct options *options, const char *name)
     return values;
 }
 
+struct options options_without(const struct options *options, const char *name)
+{
+    struct options copy = *options;
+
+    memset(&copy.given, 0, sizeof copy.given);
+    ARRAY_EACH (flag, options->given) {
+        if (strcmp(flag->name, name) != 0)
+            ARRAY_PUSH(copy.given, *flag);
+    }
+    return copy;
+}
+
 bool options_number(const struct options *options, const char *flag, int64_t least, int64_t most,
                     int64_t *value, struct error *err)
 {

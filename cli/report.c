@@ -46,14 +46,7 @@ void report_verdict(struct writer *writer, const struct judgement *judgement)
 /* No result depends on --threads, so the page must not. The caller frees it. */
 static char *command_line(const struct options *given)
 {
-    struct options options = *given;
-
-    memset(&options.given, 0, sizeof options.given);
-    ARRAY_EACH (flag, given->given) {
-        if (strcmp(flag->name, "--threads") != 0)
-            ARRAY_PUSH(options.given, *flag);
-    }
-
+    struct options options = options_without(given, "--threads");
     char *line = options_command_line(&command_report, &options);
 
     ARRAY_FREE(options.given);

@@ -36,7 +36,8 @@ set(CMAKE_PREFIX_PATH [=[@CMAKE_PREFIX_PATH@]=] CACHE STRING "" FORCE)
 set(EVENQ_COUNTS [=[@training@/counts]=] CACHE STRING "" FORCE)
 ]])
 
-# Code that the training never reaches is compiled as usual.
+# Code that the training never reaches is compiled as usual. The counts need correcting because
+# the threads of `validate` race for them.
 set(profile_options -fprofile-use=${training}/counts -fprofile-prefix-path=${PROJECT_BINARY_DIR}
     -fprofile-partial-training -fprofile-correction
     -Wno-missing-profile -Wno-error=coverage-mismatch)
